@@ -1,0 +1,1 @@
+"""The pavelab command."""

@@ -1,0 +1,1 @@
+"""Mixes that should pass, and the next ones to try."""

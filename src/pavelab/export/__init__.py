@@ -1,0 +1,1 @@
+"""A model as a workbook, a Python function or an equation."""

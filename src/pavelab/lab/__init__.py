@@ -1,0 +1,1 @@
+"""Engineering formulas and specifications, as plain functions and data."""

@@ -1,0 +1,1 @@
+"""The glossary of lab quantities."""

@@ -1,0 +1,1 @@
+"""Results as documents: figures, HTML pages and workbooks."""

@@ -1,0 +1,1 @@
+"""The five papers, each as a recipe."""

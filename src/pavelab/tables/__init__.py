@@ -1,0 +1,1 @@
+"""Files into checked tables that remember their cells."""
