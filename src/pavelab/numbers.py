@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+from decimal import ROUND_HALF_UP, Decimal
 
 
 def readable(value: float, digits: int = 4) -> str:
@@ -21,3 +22,14 @@ def readable(value: float, digits: int = 4) -> str:
 def with_unit(value: float, unit: str | None, digits: int = 4) -> str:
     """`readable`, followed by the unit if there is one."""
     return f"{readable(value, digits)} {unit}" if unit else readable(value, digits)
+
+
+def round_half_up(value: float, decimals: int = 0) -> float:
+    """Round as a spreadsheet does: halves go away from zero, judged on 15 significant figures.
+
+    >>> round_half_up(2.675, 2), round_half_up(-0.5), round(2.675, 2)
+    (2.68, -1.0, 2.67)
+    """
+    if not abs(value) < 1e15:
+        return value
+    return float(Decimal(f"{value:.15g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)) + 0.0

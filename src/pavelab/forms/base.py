@@ -1,0 +1,61 @@
+"""What all forms share: they are frozen, checked data, and their arrays travel apart from their JSON."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+
+
+def _array_of(dtype: type) -> PlainValidator:
+    def check(value: Any, info: ValidationInfo) -> np.ndarray:
+        if isinstance(value, str) and info.context is not None:
+            if value not in info.context:
+                raise ValueError(f"array {value!r} is missing")
+            value = info.context[value]
+        array = np.asarray(value)
+        if array.size and not np.can_cast(array.dtype, dtype, "same_kind"):
+            raise ValueError(f"an array of {array.dtype} stands where {dtype.__name__} belongs")
+        return np.ascontiguousarray(array, dtype=dtype)
+
+    return PlainValidator(check)
+
+
+def _set_aside(array: np.ndarray, info: SerializationInfo) -> Any:
+    if info.context is None:
+        return array.tolist()
+    name = str(len(info.context))
+    info.context[name] = array
+    return name
+
+
+# Dumped with a dict as context, each array goes into that dict and leaves its key; validation reverses that.
+Floats = Annotated[NDArray[np.float64], _array_of(np.float64), PlainSerializer(_set_aside)]
+Integers = Annotated[NDArray[np.int32], _array_of(np.int32), PlainSerializer(_set_aside)]
+
+
+class Record(BaseModel):
+    """Frozen plain data that the model file can hold."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="strings")
+
+
+class Form(Record):
+    """A fitted model as plain data. Each subclass has a `kind` that names it in the model file."""
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """One prediction for each row of `X`, a float matrix in the units that the learner was given."""
+        raise NotImplementedError
+
+    def describe(self, names: Sequence[str], target: str) -> str:
+        """The model in words or as an equation. An equation is printed exactly, with no digit rounded away."""
+        raise NotImplementedError
+
+
+def in_batches(function: Callable[[np.ndarray], np.ndarray], X: np.ndarray, cells_per_row: int) -> np.ndarray:
+    """Apply `function` to as many rows at a time as keep its working arrays in the processor's cache."""
+    step = max(1, 2**16 // max(1, cells_per_row))
+    if len(X) <= step:
+        return function(X)
+    return np.concatenate([function(X[start : start + step]) for start in range(0, len(X), step)])

@@ -1,0 +1,60 @@
+"""A weighted sum of other forms, and the list of all forms."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from pavelab.forms.base import Form, Record
+from pavelab.forms.expression import Expression
+from pavelab.forms.kernel import KernelExpansion
+from pavelab.forms.network import DenseNetwork
+from pavelab.forms.polynomial import Polynomial
+from pavelab.forms.rules import Rules
+from pavelab.forms.sugeno import SugenoSystem
+from pavelab.forms.trees import TreeEnsemble
+
+Link = Literal["identity", "square", "exp"]
+
+
+class Part(Record):
+    """weight × link(form(the listed columns)). `square` is max(v, 0)², for a form fitted to the target's root."""
+
+    weight: float
+    form: "AnyForm"
+    columns: tuple[int, ...] | None = None
+    link: Link = "identity"
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        values = self.form.predict(X if self.columns is None else X[:, self.columns])
+        if self.link == "square":
+            values = np.maximum(values, 0) ** 2
+        elif self.link == "exp":
+            values = np.exp(values)
+        return self.weight * values
+
+
+class Blend(Form):
+    """The sum of its parts."""
+
+    kind: Literal["blend"] = "blend"
+    parts: tuple[Part, ...] = Field(min_length=1)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return np.sum([part.predict(X) for part in self.parts], axis=0)
+
+    def describe(self, names: Sequence[str], target: str) -> str:
+        lines = [f"{target} is the sum of:"]
+        for number, part in enumerate(self.parts, 1):
+            used = names if part.columns is None else [names[column] for column in part.columns]
+            linked = {"identity": "p{}", "square": "max(p{}, 0)²", "exp": "exp(p{})"}[part.link].format(number)
+            lines.append(f"  {part.weight!r} × {linked}, where")
+            lines += [f"    {line}" for line in part.form.describe(used, f"p{number}").splitlines()]
+        return "\n".join(lines)
+
+
+AnyForm = Annotated[
+    Blend | DenseNetwork | Expression | KernelExpansion | Polynomial | Rules | SugenoSystem | TreeEnsemble,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,141 @@
+"""An equation, as a list of steps that each use earlier ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from pavelab.forms.base import Form
+
+
+class Operator(NamedTuple):
+    arity: int
+    function: Callable[..., np.ndarray]
+    text: str
+
+
+# None is guarded: what is printed is what is computed.
+OPERATORS = {
+    "add": Operator(2, np.add, "({} + {})"),
+    "sub": Operator(2, np.subtract, "({} - {})"),
+    "mul": Operator(2, np.multiply, "({} * {})"),
+    "div": Operator(2, np.divide, "({} / {})"),
+    "pow": Operator(2, np.power, "({} ** {})"),
+    "max": Operator(2, np.maximum, "max({}, {})"),
+    "min": Operator(2, np.minimum, "min({}, {})"),
+    "sqrt": Operator(1, np.sqrt, "sqrt({})"),
+    "exp": Operator(1, np.exp, "exp({})"),
+    "log": Operator(1, np.log, "log({})"),
+    "sin": Operator(1, np.sin, "sin({})"),
+    "cos": Operator(1, np.cos, "cos({})"),
+    "tan": Operator(1, np.tan, "tan({})"),
+    "abs": Operator(1, np.abs, "abs({})"),
+}
+
+
+class Step(NamedTuple):
+    """`input` reads column `a`; `constant` is `value`; an operator works on the earlier steps `a` and `b`."""
+
+    op: str
+    a: int = 0
+    b: int = 0
+    value: float = 0.0
+
+    @property
+    def operands(self) -> tuple[int, ...]:
+        return (self.a, self.b)[: OPERATORS[self.op].arity] if self.op in OPERATORS else ()
+
+
+class Expression(Form):
+    """The last step is the result."""
+
+    kind: Literal["expression"] = "expression"
+    steps: tuple[Step, ...]
+
+    @model_validator(mode="after")
+    def _steps_look_back(self) -> Self:
+        if not self.steps:
+            raise ValueError("an expression needs a step")
+        for position, step in enumerate(self.steps):
+            if step.op not in (*OPERATORS, "input", "constant"):
+                raise ValueError(f"unknown operator {step.op!r}")
+            if not all(0 <= operand < position for operand in step.operands):
+                raise ValueError("a step uses one that does not come before it")
+        return self
+
+    @property
+    def inputs(self) -> list[int]:
+        """The columns that the expression reads."""
+        return sorted({step.a for step in self.steps if step.op == "input"})
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        values: list[np.ndarray] = []
+        with np.errstate(all="ignore"):
+            for step in self.steps:
+                if step.op == "input":
+                    values.append(X[:, step.a])
+                elif step.op == "constant":
+                    values.append(np.full(len(X), step.value))
+                else:
+                    values.append(OPERATORS[step.op].function(*(values[operand] for operand in step.operands)))
+        return np.array(values[-1], dtype=float)
+
+    def text(self, names: Sequence[str]) -> str:
+        """The right-hand side, in Python's notation."""
+        parts: list[str] = []
+        for step in self.steps:
+            if step.op == "input":
+                parts.append(names[step.a])
+            elif step.op == "constant":
+                parts.append(f"({step.value!r})" if step.value < 0 else repr(step.value))
+            else:
+                parts.append(OPERATORS[step.op].text.format(*(parts[operand] for operand in step.operands)))
+        return parts[-1][1:-1] if self.steps[-1].op in ("add", "sub", "mul", "div", "pow") else parts[-1]
+
+    def describe(self, names: Sequence[str], target: str) -> str:
+        return f"{target} = {self.text([quoted(name) for name in names])}"
+
+
+def quoted(name: str) -> str:
+    """A column's name as it stands in an equation: in brackets unless it is one word."""
+    return name if name.isidentifier() else f"[{name}]"
+
+
+@dataclass(frozen=True)
+class Term:
+    """Writes an expression with ordinary arithmetic.
+
+    >>> (Term.input(0) / (Term.input(1) + 2)).apply("log").expression().text(["water", "cement"])
+    'log((water / (cement + 2.0)))'
+    """
+
+    steps: tuple[Step, ...]
+
+    @classmethod
+    def input(cls, column: int) -> "Term":
+        return cls((Step("input", column),))
+
+    def apply(self, op: str, other: "Term | float | None" = None) -> "Term":
+        if other is None:
+            return Term((*self.steps, Step(op, len(self.steps) - 1)))
+        right = other.steps if isinstance(other, Term) else (Step("constant", value=float(other)),)
+        shift = len(self.steps)
+        moved = [step._replace(a=step.a + shift, b=step.b + shift) if step.operands else step for step in right]
+        return Term((*self.steps, *moved, Step(op, shift - 1, shift + len(moved) - 1)))
+
+    def __add__(self, other: "Term | float") -> "Term":
+        return self.apply("add", other)
+
+    def __sub__(self, other: "Term | float") -> "Term":
+        return self.apply("sub", other)
+
+    def __mul__(self, other: "Term | float") -> "Term":
+        return self.apply("mul", other)
+
+    def __truediv__(self, other: "Term | float") -> "Term":
+        return self.apply("div", other)
+
+    def expression(self) -> Expression:
+        return Expression(steps=self.steps)

@@ -1,0 +1,76 @@
+"""Every learner, by the name that users type."""
+
+import ast
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pavelab.errors import PavelabError
+
+if TYPE_CHECKING:
+    from pavelab.models.base import FormRegressor
+
+
+class Learner(NamedTuple):
+    module: str
+    estimator: str
+    title: str
+    parameters: Mapping[str, Any] = {}
+
+    def load(self) -> "type[FormRegressor]":
+        return getattr(import_module(f"pavelab.models.{self.module}"), self.estimator)
+
+
+LEARNERS = {
+    "auto": Learner("auto", "AutoRegressor", "blend of Gaussian processes and trees"),
+    "mean": Learner("linear", "PolynomialRegressor", "mean of the results", {"degree": 0}),
+    "linear": Learner("linear", "PolynomialRegressor", "linear regression"),
+    "quadratic": Learner("linear", "PolynomialRegressor", "quadratic surface", {"degree": 2, "penalty": "ridge"}),
+    "ridge": Learner("linear", "PolynomialRegressor", "ridge regression", {"penalty": "ridge"}),
+    "lasso": Learner("linear", "PolynomialRegressor", "lasso", {"penalty": "lasso"}),
+    "elastic-net": Learner("linear", "PolynomialRegressor", "elastic net", {"penalty": "elastic-net"}),
+    "svr": Learner("svr", "SVRRegressor", "support vector regression"),
+    "lssvm": Learner("lssvm", "LSSVMRegressor", "least-squares support vector machine"),
+    "gp": Learner("gp", "GPRegressor", "Gaussian process"),
+    "tree": Learner("trees", "TreeRegressor", "regression tree"),
+    "random-forest": Learner("trees", "ForestRegressor", "random forest"),
+    "extra-trees": Learner("trees", "ForestRegressor", "extra trees", {"extra": True}),
+    "xgboost": Learner("boosting", "BoostingRegressor", "gradient-boosted trees"),
+    "ann": Learner("ann", "ANNRegressor", "neural network"),
+    "anfis": Learner("anfis", "ANFISRegressor", "neuro-fuzzy system"),
+    "anfis-ga": Learner("anfis", "ANFISRegressor", "neuro-fuzzy system, genetic algorithm", {"optimizer": "ga"}),
+    "anfis-pso": Learner("anfis", "ANFISRegressor", "neuro-fuzzy system, particle swarm", {"optimizer": "pso"}),
+    "mep": Learner("mep", "MEPRegressor", "equation by Multi Expression Programming"),
+    "m5p": Learner("m5", "M5PRegressor", "M5 model tree"),
+    "m5rules": Learner("m5", "M5RulesRegressor", "M5 rules"),
+    "chaid": Learner("chaid", "CHAIDRegressor", "CHAID tree"),
+}
+
+
+def make_learner(spec: str, seed: int = 0, **parameters: Any) -> "FormRegressor":
+    """A new estimator from its name, which may carry parameters: `svr:kernel=cubic,C=10` or `ann:hidden=(8,4)`."""
+    name, written = split_spec(spec)
+    learner = LEARNERS[name]
+    estimator = learner.load()(**learner.parameters)
+    known = estimator.get_params()
+    if "random_state" in known:
+        estimator.set_params(random_state=seed)
+    for parameter in {**written, **parameters}.keys() - known.keys():
+        raise PavelabError(f"Model {name!r} has no parameter {parameter!r}. It has: {', '.join(known)}.")
+    return estimator.set_params(**{**written, **parameters})
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
+    """The registered name and the parameters in `name:key=value,key=value`."""
+    name, _, written = spec.partition(":")
+    name = name.strip().lower().replace("_", "-")
+    if name not in LEARNERS:
+        raise PavelabError(f"There is no model {name!r}. The models are: {', '.join(LEARNERS)}.")
+    try:
+        call = ast.parse(f"f({written})", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
+            raise SyntaxError
+        values = {str(pair.arg): pair.value for pair in call.keywords}
+        return name, {key: v.id if isinstance(v, ast.Name) else ast.literal_eval(v) for key, v in values.items()}
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise PavelabError(f"Cannot read the parameters in {spec!r}. Write them as svr:kernel=cubic,C=10.") from error
