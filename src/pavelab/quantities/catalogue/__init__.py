@@ -1,0 +1,12 @@
+"""Every quantity that the glossary knows, each written once."""
+
+from pavelab.quantities.catalogue import asphalt, concrete, labels, soil, worksheet
+from pavelab.quantities.quantity import Quantity
+
+QUANTITIES: tuple[Quantity, ...] = (
+    *labels.QUANTITIES,
+    *concrete.QUANTITIES,
+    *asphalt.QUANTITIES,
+    *soil.QUANTITIES,
+    *worksheet.QUANTITIES,
+)

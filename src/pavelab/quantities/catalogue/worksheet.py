@@ -1,0 +1,3 @@
+"""Readings that lab worksheets hold."""
+
+QUANTITIES = ()

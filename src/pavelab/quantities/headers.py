@@ -1,0 +1,135 @@
+"""What a column header says: its label, unit and quantity."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pavelab.quantities.glossary import identify, lookup
+from pavelab.quantities.quantity import Quantity
+from pavelab.quantities.sieves import sieve_size
+from pavelab.quantities.units import AS_FORCE, canonical_unit, dimension
+from pavelab.quantities.words import fold, words
+
+# A longer header is prose, and is not searched.
+_LONGEST = 300
+_BRACKETS = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
+# Alone, these are as likely a symbol or a plain word as a unit: "Cement (C)", "Strength min".
+_DOUBTFUL = frozenset(
+    "c f n s d h g m l j in min day days year month week second bar cp cc gr gm kp oc ° percentage".split()
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    """`control` marks the value of a control mix, set beside that of a modified one."""
+
+    label: str
+    unit: str | None
+    quantity: Quantity | None
+    sieve_mm: float | None
+    control: bool = False
+
+
+@lru_cache(maxsize=4096)
+def parse_header(text: str) -> Header:
+    """Take a header apart.
+
+    >>> header = parse_header("Adj. Stability (kg)")
+    >>> header.label, header.unit, header.quantity.key
+    ('Adj. Stability', 'kgf', 'stability')
+    """
+    text = " ".join(text.split())
+    if len(text) > _LONGEST:
+        return Header(text, None, None, None)
+    if (sieve_mm := sieve_size(text)) is not None:
+        label = re.sub(r"\s*[(\[]%[)\]]", "", text)
+        unit = "%" if re.search("%|percent", text, re.IGNORECASE) else None
+        return Header(label, unit, lookup("retained" if "ret" in fold(text) else "passing"), sieve_mm)
+    label, unit = _split_unit(text)
+    quantity = _quantity(label, unit)
+    if quantity and dimension(quantity.unit) == "force" and unit:
+        unit = AS_FORCE.get(unit, unit)
+    control = bool(quantity and quantity.key != "effect" and quantity.stage != "label" and "control" in words(label))
+    return Header(label, unit, quantity, None, control)
+
+
+def match_name(wanted: str, names: Sequence[str]) -> str | None:
+    """The one name that `wanted` means, whatever its case, spacing or unit; None if there is none or several.
+
+    >>> match_name("ms", ["MS (kN)", "MF (mm)"]), match_name("MS (kgf)", ["MS (kN)"])
+    ('MS (kN)', 'MS (kN)')
+    """
+    if wanted in names:
+        return wanted
+    for key in (fold, _label_and_unit, _label):
+        sought = key(wanted)
+        if matches := [name for name in names if key(name) == sought]:
+            return matches[0] if len(matches) == 1 else None
+    return None
+
+
+def _label(name: str) -> str:
+    label = fold(parse_header(name).label)
+    return re.sub(r"[\s_]|(?<=[^\W\d])[-.]", "", label) or label
+
+
+def _label_and_unit(name: str) -> str:
+    return f"{_label(name)} {parse_header(name).unit}"
+
+
+def _quantity(label: str, unit: str | None) -> Quantity | None:
+    """By all the words; failing that, by those outside brackets: "Cement (CEM I 42.5R)"."""
+    plain = re.sub(r"(?i)(@|\bat)?\s*-?\d+\s*(°|º|deg\w*)\s*[cf]?\b", " ", label)
+    quantity = identify(words(plain), unit) or identify(words(_BRACKETS.sub(" ", plain)), unit)
+    # "Sand/cement" and "SP/binder" are ratios, not amounts of either.
+    if quantity and quantity.stage == "batching" and quantity.unit and re.search(r"[^\W\d] ?/ ?[^\W\d]", plain):
+        return None
+    return quantity
+
+
+def _split_unit(text: str) -> tuple[str, str | None]:
+    for label, spelling, bracketed in _unit_places(text):
+        unit = canonical_unit(spelling)
+        label = " ".join(label.split()).strip(" ,;:_-/")
+        if unit and label and (fold(spelling) not in _DOUBTFUL or _is_meant(label, spelling, unit, bracketed)):
+            return label, unit
+    return text, None
+
+
+def _is_meant(label: str, spelling: str, unit: str, bracketed: bool) -> bool:
+    """Whether a doubtful spelling is a unit here."""
+    if not bracketed and label[-1].isdigit():
+        return False
+    quantity = identify(words(label), unit) or identify(words(label), None)
+    if quantity and quantity.unit:
+        weighed = bracketed and spelling in ("g", "gr", "gm", "L", "cc")
+        return weighed or dimension(quantity.unit) == dimension(unit)
+    if not bracketed:
+        return False
+    if dimension(unit) == "temperature":
+        return "temp" in fold(label)
+    return len(spelling) > 1 or spelling in "NgmshdJL°"
+
+
+def _unit_places(text: str) -> list[tuple[str, str, bool]]:
+    """Each way to part a header into a label and what may be a unit, the likeliest first."""
+    places = []
+    for bracket in reversed(list(_BRACKETS.finditer(text))):
+        label, inside = f"{text[: bracket.start()]} {text[bracket.end() :]}", bracket[1].strip()
+        places.append((label, inside, True))
+        # "(MPa, megapascals)", "(oz/cwt binder)", "(% by weight)", "(fc, MPa)"
+        parts = re.split(r"[,;]? |[,;](?!\d)", inside)
+        if len(parts) > 1 and not inside[0].isdigit():
+            places += [(label, part, True) for part in (parts[0], parts[-1]) if fold(part) not in _DOUBTFUL]
+            if re.search(r"\d", " ".join(parts[1:-1])):
+                places.pop()
+    for gap in re.finditer(r"[\s_,/]+(?:in )?|(?=%$)", text):
+        label, tail = text[: gap.start()], text[gap.end() :]
+        # In "Gravel 10 mm" the unit is the size's, not the column's.
+        sized = re.search(r"\d$", label) and dimension(tail) in ("length", "temperature", "time", "frequency")
+        if not sized and not (tail[:1].isdigit() and "flow" not in fold(label) and "pen" not in fold(label)):
+            places.append((label, tail, False))
+    if re.search(r"(?<!\d)(?<!\d )%", text):
+        places.append((text.replace("%", " ", 1), "%", False))
+    return places

@@ -1,0 +1,111 @@
+"""A checked table that remembers the cell each value came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.quantities import Quantity, convert, match_name, parse_header
+from pavelab.tables.grid import address, text_of
+
+
+@dataclass(frozen=True)
+class Column:
+    """`name` is the header as written and `label` the same without its unit."""
+
+    name: str
+    label: str
+    unit: str | None
+    kind: Literal["number", "category"]
+    quantity: Quantity | None = None
+    sieve_mm: float | None = None
+    control: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something the reader did or doubts. `cells` holds (row position, column name) pairs.
+
+    The kinds are "layout", "missing", "spelling", "unreadable", "impossible", "outlier" and "duplicate".
+    """
+
+    kind: str
+    message: str
+    cells: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """`frame` has float columns, with NaN for a missing value, and object columns of str or None."""
+
+    frame: pd.DataFrame
+    columns: tuple[Column, ...]
+    notes: tuple[Note, ...]
+    origin: str
+    path: Path | None = None
+    sheet: str | None = None
+    # By column name: the values as the user wrote them, and each one's row and column in the sheet, from 0.
+    written: Mapping[str, np.ndarray] = field(default_factory=dict)
+    places: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self.frame)} rows and {len(self.columns)} columns from {self.origin}>"
+
+    def column(self, name: str) -> Column:
+        """The column of this name, in any letter case, with or without its unit."""
+        names = [column.name for column in self.columns]
+        found = match_name(str(name), names)
+        if found is not None:
+            return self.columns[names.index(found)]
+        quantity = parse_header(str(name)).quantity
+        near = [column.name for column in self.find(quantity.key)] if quantity else []
+        near = near or get_close_matches(str(name), names, cutoff=0.6)
+        listed = ", ".join(map(repr, near or names[:40]))
+        advice = f"Did you mean {listed}?" if near else f"Its columns are {listed}."
+        raise PavelabError(f"{self.origin} has no column {name!r}. {advice}")
+
+    def find(self, quantity_key: str) -> list[Column]:
+        """The columns that hold a quantity of the glossary, such as "bitumen_content"."""
+        return [column for column in self.columns if column.quantity and column.quantity.key == quantity_key]
+
+    def cell(self, row: int, name: str) -> str:
+        """Where a value stands: "Sheet1!C7", "C7" in a text file, "row 3, 'Pb'" in a DataFrame (from 1)."""
+        name = self.column(name).name
+        if name not in self.places:
+            return f"row {row + 1}, {name!r}"
+        return address(self.sheet, *self.places[name][row])
+
+    def numbers(self, name: str, unit: str | None = None) -> np.ndarray:
+        """A column as floats, converted to `unit` if both are known. A cell that cannot be read is refused."""
+        column = self.column(name)
+        for note in self.notes:
+            if note.kind == "unreadable" and note.cells[0][1] == column.name:
+                raise PavelabError(f"{self.origin}: {note.message}")
+        if column.kind == "category":
+            texts = self.frame[column.name].dropna()
+            row = int(pd.to_numeric(texts, errors="coerce").isna().idxmax())
+            raise PavelabError(
+                f"{self.origin}: {column.name!r} must hold numbers, but {self.cell(row, name)} is {texts[row]!r}."
+            )
+        try:
+            return convert(self.frame[column.name].to_numpy(dtype=float, copy=True), column.unit, unit)
+        except PavelabError as error:
+            raise PavelabError(f"{self.origin}, column {column.name!r}: {error}") from None
+
+    def categories(self, name: str) -> np.ndarray:
+        """Any column as str or None, numbers as "1" and "2.5", so that a category matches whatever it looks like."""
+        column = self.column(name)
+        values = self.frame[column.name].to_numpy(dtype=object, copy=True)
+        if column.kind == "category":
+            return values
+        cells = np.where(pd.isna(values), self.written.get(column.name, values), values)
+        return np.array([text_of(cell) for cell in cells], dtype=object)
+
+    def original(self) -> pd.DataFrame:
+        """The data rows with the user's own values and text, to echo beside results."""
+        return pd.DataFrame({name: self.written.get(name, self.frame[name]) for name in self.frame})
