@@ -1,0 +1,23 @@
+"""Specifications: limits with their sources, read from small TOML files, and the verdicts they give."""
+
+from pavelab.lab.specification.limits import Check, Limit, Verdict, overall_verdict, parse_requirement
+from pavelab.lab.specification.loading import load_specification, parse_specification, preset_names, preset_text
+from pavelab.lab.specification.schema import Band, MarshallMethod, ResolvedLimits, SizeLimit, Specification, Tolerances
+
+__all__ = [
+    "Band",
+    "Check",
+    "Limit",
+    "MarshallMethod",
+    "ResolvedLimits",
+    "SizeLimit",
+    "Specification",
+    "Tolerances",
+    "Verdict",
+    "load_specification",
+    "overall_verdict",
+    "parse_requirement",
+    "parse_specification",
+    "preset_names",
+    "preset_text",
+]

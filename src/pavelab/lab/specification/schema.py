@@ -1,0 +1,179 @@
+"""What a specification file may hold."""
+
+import math
+from itertools import pairwise
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from pavelab.errors import PavelabError
+from pavelab.lab.optimum import Rule
+from pavelab.lab.specification.limits import Check, Limit, Number, Section, Sourced, Text, Verdict
+
+Positive = Annotated[Number, Field(gt=0)]
+Percent = Annotated[Number, Field(ge=0, le=100)]
+SieveSize = Annotated[float, Field(gt=0, allow_inf_nan=False)]  # a TOML key, so it arrives as text
+
+
+class SizeLimit(Sourced):
+    """A minimum that depends on the nominal maximum aggregate size (mm) and the design air voids (%), as VMA's does.
+
+    Each row of `low_by_nmas` has one figure for each of `voids`.
+    """
+
+    subject: Text
+    unit: Text | None = None
+    decimals: Annotated[int, Field(strict=True, ge=0, le=10)] | None = None
+    voids: Annotated[tuple[Percent, ...], Field(min_length=1)]
+    low_by_nmas: Annotated[dict[SieveSize, tuple[Number, ...]], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        if any(first >= second for first, second in pairwise(self.voids)):
+            raise ValueError("voids must rise from left to right")
+        if any(len(row) != len(self.voids) for row in self.low_by_nmas.values()):
+            raise ValueError(f"each row of low_by_nmas needs {len(self.voids)} figures, one for each of voids")
+        return self
+
+    def at(self, nmas: float, design_voids: float) -> Limit:
+        """The plain limit: interpolated on voids, and for a size between two rows that of the finer, stricter row."""
+        smallest, largest = min(self.low_by_nmas), max(self.low_by_nmas)
+        if not smallest <= nmas <= largest:
+            raise PavelabError(
+                f"The limit on '{self.subject}' covers nominal maximum sizes of {smallest:g} to {largest:g} mm, "
+                f"not {nmas:g} mm. Check --nmas, or add that size to a copy of the specification."
+            )
+        if not self.voids[0] <= design_voids <= self.voids[-1]:
+            raise PavelabError(
+                f"The limit on '{self.subject}' covers design air voids of {self.voids[0]:g} to {self.voids[-1]:g} %, "
+                f"not {design_voids:g} %. Add those voids to its table in a copy of the specification."
+            )
+        size = max(size for size in self.low_by_nmas if size <= nmas)
+        return Limit(
+            low=float(np.interp(design_voids, self.voids, self.low_by_nmas[size])),
+            note=f"For a nominal maximum size of {size:g} mm at {design_voids:g} % air voids",
+            **self.model_dump(exclude={"voids", "low_by_nmas"}),
+        )
+
+
+class Band(Sourced):
+    """A grading band: the least and most percent passing each sieve (mm), for one nominal maximum size."""
+
+    nmas: Positive | None = None
+    passing: Annotated[dict[SieveSize, tuple[Percent, Percent]], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _has_ordered_bounds(self) -> Self:
+        for sieve, (low, high) in self.passing.items():
+            if low > high:
+                raise ValueError(f"at the {sieve:g} mm sieve, write the lower figure first")
+        return self
+
+    def limits(self) -> dict[float, Limit]:
+        """One limit for each sieve (mm), coarsest first."""
+        source = self.model_dump(include=set(Sourced.model_fields))
+        return {
+            sieve: Limit(subject=f"Passing {sieve:g} mm", low=low, high=high, unit="%", decimals=1, **source)
+            for sieve, (low, high) in sorted(self.passing.items(), reverse=True)
+        }
+
+
+class MarshallMethod(Section):
+    """How specimens are compacted and how the optimum binder content is chosen. Flow is in mm, the rest in %."""
+
+    optimum: Rule = Rule.DESIGN_VOIDS
+    design_voids: Annotated[Percent, Field(gt=0)] = 4.0
+    target_vfa: Percent = 75.0
+    target_flow: Positive = 3.0
+    compaction: str = ""
+
+
+class Tolerances(Sourced):
+    """How far production may stray from the job-mix formula, in percentage points either way.
+
+    Each entry of `passing` holds for its sieve (mm) and the coarser ones, up to the next entry.
+    """
+
+    binder: Percent | None = None
+    passing: dict[SieveSize, Percent] = {}
+
+    def on_sieve(self, sieve_mm: float) -> float | None:
+        """The tolerance on the percent passing a sieve, if there is one."""
+        finer = [size for size in self.passing if size <= sieve_mm]
+        return self.passing[max(finer)] if finer else None
+
+
+class ResolvedLimits(NamedTuple):
+    """Plain limits, and a 'not tested' check for each one whose bounds need something that was not given."""
+
+    limits: tuple[Limit, ...]
+    unresolved: tuple[Check, ...]
+
+
+class Specification(Sourced):
+    """A named set of limits. `nmas` (mm) is the mix's size if the specification fixes it; `age` is in days."""
+
+    format: Literal[1]
+    name: Text
+    description: str = ""
+    nmas: Positive | None = None
+    age: Positive | None = None
+    marshall: MarshallMethod = MarshallMethod()
+    limits: tuple[Limit, ...] = ()
+    size_limits: tuple[SizeLimit, ...] = ()
+    bands: tuple[Band, ...] = ()
+    tolerances: Tolerances | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hand_down_the_source(cls, data: Any) -> Any:
+        """A part that names no source has the file's. One that names its own inherits nothing, least of all `checked`."""
+        if not isinstance(data, dict):
+            return data
+        source = {name: data[name] for name in Sourced.model_fields if name in data}
+
+        def sourced(part: Any) -> Any:
+            if isinstance(part, list):
+                return [sourced(item) for item in part]
+            return source | part if isinstance(part, dict) and "source" not in part else part
+
+        parts = ("limits", "size_limits", "bands", "tolerances")
+        return data | {name: sourced(data[name]) for name in parts if name in data}
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.limits or self.size_limits or self.bands):
+            raise ValueError("it has no [[limits]] and no [[bands]]")
+        sizes = [band.nmas for band in self.bands]
+        if len(sizes) > 1 and (None in sizes or len(set(sizes)) < len(sizes)):
+            raise ValueError("with several [[bands]], each needs an nmas of its own")
+        return self
+
+    def resolve(self, nmas: float | None = None, design_voids: float | None = None) -> ResolvedLimits:
+        """Every limit as a plain one, for a nominal maximum size (mm) and design air voids (%).
+
+        Both default to the specification's own.
+        """
+        nmas = self.nmas if nmas is None else nmas
+        if nmas is None:
+            reason = "Its minimum depends on the nominal maximum aggregate size: give --nmas."
+            unresolved = (Check(limit.subject, None, None, Verdict.NOT_TESTED, reason) for limit in self.size_limits)
+            return ResolvedLimits(self.limits, tuple(unresolved))
+        voids = self.marshall.design_voids if design_voids is None else design_voids
+        return ResolvedLimits(self.limits + tuple(limit.at(nmas, voids) for limit in self.size_limits), ())
+
+    def band(self, nmas: float | None = None) -> Band:
+        """The grading band for a nominal maximum size (mm), which may be left out if there is only one band."""
+        if not self.bands:
+            raise PavelabError(f"'{self.name}' has no grading band. Add [[bands]] to a copy of it, or choose another.")
+        nmas = self.nmas if nmas is None else nmas
+        if len(self.bands) == 1 and None in (nmas, self.bands[0].nmas):
+            return self.bands[0]
+        for band in self.bands:
+            if nmas is not None and band.nmas is not None and math.isclose(band.nmas, nmas):
+                return band
+        sizes = ", ".join(f"{band.nmas:g}" for band in self.bands)
+        raise PavelabError(
+            f"'{self.name}' has grading bands for nominal maximum sizes of {sizes} mm. Choose one with --nmas."
+        )
