@@ -27,6 +27,12 @@ Group = Annotated[
 Source = Annotated[
     str | None, typer.Option("--source", metavar="COL", help="The column naming the study, project or lab, or 'none'.")
 ]
+Controls = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--control", metavar="COL", help="The control mix's result: predict the change from it. One a target."
+    ),
+]
 Models = Annotated[
     list[str] | None,
     typer.Option("--model", metavar="NAME", help="A model, such as gp or svr:kernel=cubic. Repeatable."),

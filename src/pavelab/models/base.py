@@ -1,5 +1,6 @@
 """What all learners share."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from pavelab.errors import PavelabError
 from pavelab.forms.base import Form
 
 
@@ -55,3 +57,8 @@ def centre_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mean and standard deviation down the rows. What is constant, to rounding error, gets a spread of 1."""
     centre, spread = values.mean(axis=0), values.std(axis=0)
     return centre, np.where(spread > 1e-12 * np.abs(centre), spread, 1.0)
+
+
+def require_choice(parameter: str, value: object, choices: Sequence[object]) -> None:
+    if value not in choices:
+        raise PavelabError(f"{parameter} is one of {', '.join(map(str, choices))}, not {value!r}.")

@@ -19,3 +19,10 @@ def hold_out_mixes(groups: np.ndarray, share: float, rng: np.random.Generator) -
     count = min(max(1, round(share * len(mixes))), len(mixes) - 1)
     held_out = (rng.permutation(len(mixes)) < count)[mix_of_row]
     return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+
+def sample_of_mixes(groups: np.ndarray, most_rows: int, rng: np.random.Generator) -> np.ndarray:
+    """At most that many rows, taken a whole mix at a time but for the last."""
+    if len(groups) <= most_rows:
+        return np.arange(len(groups))
+    return np.sort(np.argsort(rng.permutation(groups.max() + 1)[groups], kind="stable")[:most_rows])

@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pavelab.cli import options
+from pavelab.cli.output import deliver
+
+
+def command(
+    model_file: options.ModelFile,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="The mixes, one a row.")] = None,
+    settings: options.Settings = None,
+    level: Annotated[float, typer.Option(help="The share of results that the interval should hold.")] = 0.9,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT.csv|OUT.xlsx", help="Save here.")
+    ] = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    units: options.Units = None,
+    decimal: options.Decimal = None,
+    as_json: options.Json = False,
+) -> None:
+    """Predict new mixes, with intervals.
+
+    Columns are matched by name, in any order, and converted if their unit differs.
+
+    Example: pavelab predict out/model.pavelab examples/new-mixes.csv -o predictions.xlsx
+    """
+    from pavelab.fitting.model import load
+    from pavelab.reports.document import Grid
+    from pavelab.reports.predictions import cautions, predictions_document, predictions_frame
+    from pavelab.reports.workbook import table_file
+
+    model = load(model_file)
+    table = None if file is None else options.read_table(file, sheet, header_row, units, decimal)
+    frame = predictions_frame(model, table, options.pairs(settings, "--set"), level)
+    summary = {"level": level, "cautions": [caution.text for caution in cautions(model, frame, level)]}
+    deliver(
+        predictions_document(model, frame, level),
+        summary | {"predictions": frame.to_dict("records") if as_json else None},
+        folder=None,
+        as_json=as_json,
+        inputs=[model_file, file],
+        extra_files={output: table_file(Grid("Predictions", frame), output.suffix)} if output else None,
+    )

@@ -1,0 +1,65 @@
+"""The rows that a model is fitted on, with the role of each column settled."""
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.fitting.variables import Variable, decode, position_of
+from pavelab.forms.base import Floats, Integers, Record
+from pavelab.tables import Table
+
+
+class Control(Record):
+    """Marks a target that is measured / control - 1."""
+
+    measured: Variable
+    control: Variable
+
+    def values(self, table: Table, name: str) -> np.ndarray:
+        """The control's results in that column of a table, in the unit of the measured ones."""
+        values = self.control.code(table, name)
+        for row in np.flatnonzero(values <= 0):
+            raise PavelabError(f"{table.cell(int(row), name)}: a control mix's result must be above zero.")
+        return values
+
+
+class Target(Variable):
+    control: Control | None = None
+
+
+class Dataset(Record):
+    """`X` is the coded matrix of `inputs`. `Y` has a column for each target, with NaN where it was not measured.
+
+    `groups` numbers each row's mix, and `sources` holds its code among the categories of `source`.
+    `rows` gives each row's position in the table, and `places` gives, for each target, the cell of each row.
+    `left_out` maps each unused column to the reason, and `remarks` lists what else the user should know.
+    """
+
+    origin: str
+    inputs: tuple[Variable, ...]
+    targets: tuple[Target, ...]
+    X: Floats
+    Y: Floats
+    groups: Integers
+    grouping: str
+    source: Variable | None
+    sources: Integers | None
+    rows: Integers
+    places: tuple[tuple[str, ...], ...]
+    left_out: dict[str, str]
+    remarks: tuple[str, ...]
+
+    @property
+    def mixes(self) -> int:
+        return len(np.unique(self.groups))
+
+    def target_position(self, name: str | None) -> int:
+        """The column of `Y` that a user means. With no name, the first."""
+        return 0 if name is None else position_of(name, self.targets, "target")
+
+    def measured_rows(self, target: int) -> np.ndarray:
+        return np.flatnonzero(~np.isnan(self.Y[:, target]))
+
+    def frame(self) -> pd.DataFrame:
+        """The inputs and targets, in the user's own columns."""
+        return decode(np.column_stack([self.X, self.Y]), (*self.inputs, *self.targets))

@@ -1,0 +1,181 @@
+"""`pavelab.fit`: validate the candidates on held-out mixes, then fit the chosen one on every row."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, cpu_count, delayed
+
+from pavelab.errors import PavelabError
+from pavelab.files import PathLike
+from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.model import Model, Recipe, TargetFit, Trial
+from pavelab.fitting.predictor import Predictor
+from pavelab.fitting.prepare import Names, as_list, prepare
+from pavelab.fitting.training import FeatureChoice, train
+from pavelab.models.folds import Split, folds_by_mix
+from pavelab.models.registry import LEARNERS, make_learner
+from pavelab.models.threads import one_blas_thread
+from pavelab.tables import Table, read
+from pavelab.validation.domain import learn_domain
+from pavelab.validation.intervals import calibrate
+from pavelab.validation.metrics import clearly_better, headline_scores
+
+BASELINES = ("mean", "linear", "quadratic")
+Progress = Callable[[float, str], None]
+
+
+def fit(
+    data: PathLike | pd.DataFrame | Table,
+    target: Names,
+    inputs: Names | None = None,
+    group: str | None = None,
+    *,
+    ignore: Names | None = None,
+    source: str | None = None,
+    control: Names | None = None,
+    model: Names | None = None,
+    features: FeatureChoice | None = None,
+    sheet: str | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Model:
+    """Fit a model for each target, and measure its error on mixes that it has not seen. Writes no file.
+
+    Parameters
+    ----------
+    data : a file, a DataFrame or what `pavelab.read` returns
+    target : the column or columns to predict
+    inputs : use just these. By default, every column but labels, test results and what gives a target away.
+    group : the column that names each row's mix, or "none" for a mix a row. By default the mixes are found.
+    ignore : columns to leave out
+    source : the column that names the study, project or lab, or "none". By default it is found by its name.
+    control : for each target, the column with its control mix's result. The change from it is then predicted.
+    model : a name such as "gp" or "svr:kernel=cubic", or several to choose among. By default "auto".
+    features : "engineered" or "plain". By default only "auto" gets engineered features.
+    progress : called with the share done and what is being done. An exception from it stops the fit.
+    """
+    table = read(data, sheet)
+    recipe = Recipe(
+        file=table.path and str(table.path),
+        reading=(("--sheet", table.sheet),) if table.sheet else (),
+        targets=tuple(as_list(target)),
+        inputs=tuple(as_list(inputs)),
+        ignore=tuple(as_list(ignore)),
+        controls=tuple(as_list(control)),
+        group=group,
+        source=source,
+        models=tuple(as_list(model) or ["auto"]),
+        features=features,
+        seed=seed,
+    )
+    dataset = prepare(table, target, inputs, ignore=ignore, group=group, source=source, control=control)
+    return fit_dataset(dataset, recipe, progress)
+
+
+def fit_dataset(data: Dataset, recipe: Recipe, progress: Progress | None = None) -> Model:
+    """Fit `recipe.models` to a dataset whose roles are settled, such as that of an earlier model."""
+    if recipe.features not in (None, "engineered", "plain"):
+        raise PavelabError(f"The features are 'engineered' or 'plain', not {recipe.features!r}.")
+    candidates = list(dict.fromkeys(name for spec in recipe.models for name in (LEARNERS if spec == "all" else [spec])))
+    for spec in candidates:
+        make_learner(spec)  # a misspelt name is refused before any work
+
+    fits = []
+    with one_blas_thread():
+        for position, target in enumerate(data.targets):
+
+            def report(done: float, doing: str, position: int = position, name: str = target.name) -> None:
+                if progress:
+                    progress((position + done) / len(data.targets), f"{name}: {doing}")
+
+            fits.append(_fit_target(data, position, candidates, recipe, report))
+    return Model(recipe=recipe, data=data, fits=tuple(fits))
+
+
+class _Job(NamedTuple):
+    """One learner on one split. With no held-out rows it is the final fit."""
+
+    spec: str
+    by: str
+    split: Split
+
+
+def _fold_count(rows: int) -> int:
+    """Small data need many folds, or each fit misses enough of them to overstate the error."""
+    return 10 if rows <= 120 else 5 if rows <= 5000 else 3
+
+
+def _fit_target(data: Dataset, target: int, candidates: list[str], recipe: Recipe, progress: Progress) -> TargetFit:
+    rows = data.measured_rows(target)
+    y, groups = data.Y[rows, target], data.groups[rows]
+    rng = np.random.default_rng(recipe.seed)
+    splits = {"mix": folds_by_mix(groups, _fold_count(len(rows)), rng)}
+    if data.sources is not None:
+        splits["source"] = folds_by_mix(data.sources[rows], min(10, 2 * _fold_count(len(rows))), rng)
+    everything = (np.arange(len(rows)), np.arange(0))
+    # With one candidate there is nothing to wait for, so its final fit runs beside the folds.
+    jobs = [_Job(candidates[0], "", everything)] if len(candidates) == 1 else []
+    jobs += [
+        _Job(spec, by, split)
+        for by, folds in splits.items()
+        for spec in dict.fromkeys([*candidates, *(BASELINES if by == "mix" else ["mean"])])
+        for split in folds
+    ]
+
+    def run(job: _Job) -> tuple[np.ndarray, tuple[Predictor, Sequence[str]] | None]:
+        features = recipe.features if job.spec in candidates else None
+        predictor, learner = train(data, target, rows[job.split[0]], job.spec, recipe.seed, features)  # type: ignore[arg-type]
+        predicted = predictor.predict(data.X[rows[job.split[1]]])
+        return predicted, None if job.by else (predictor, getattr(learner, "remarks_", ()))
+
+    held_out: dict[str, dict[str, np.ndarray]] = {by: {} for by in splits}
+    final = None
+    for job, (predicted, fitted) in zip(jobs, _in_threads(run, jobs, progress), strict=True):
+        final = fitted or final
+        if job.by:
+            held_out[job.by].setdefault(job.spec, np.empty(len(rows)))[job.split[1]] = predicted
+
+    def trial(by: str) -> Trial:
+        predicted = _chosen_without_peeking(y, {spec: held_out[by][spec] for spec in candidates}, splits[by])
+        return Trial(
+            folds=len(splits[by]),
+            predicted=predicted,
+            calibration=calibrate(y, predicted, groups),
+            beats_mean=clearly_better(y, predicted, held_out[by]["mean"], groups),
+        )
+
+    best = _least_error(y, {spec: held_out["mix"][spec] for spec in candidates}, everything[0])
+    predictor, remarks = final or run(_Job(best, "", everything))[1]  # type: ignore[misc]
+    return TargetFit(
+        learner=best,
+        predictor=predictor,
+        domain=learn_domain(data.X[rows], np.array([v.categories is not None for v in data.inputs]), groups),
+        new_mix=trial("mix"),
+        new_source=trial("source") if "source" in splits else None,
+        leaderboard={spec: headline_scores(y, predicted) for spec, predicted in held_out["mix"].items()},
+        remarks=tuple(remarks),
+    )
+
+
+def _in_threads(run: Callable[[_Job], tuple], jobs: list[_Job], progress: Progress) -> Iterator[tuple]:
+    """Threads start at once and share the data, and the heavy loops release the interpreter's lock."""
+    costs = np.cumsum([0.05 if job.spec in BASELINES else 1 for job in jobs])
+    progress(0, f"fitting {jobs[0].spec}")
+    results = Parallel(min(cpu_count(), 8), backend="threading", return_as="generator")(map(delayed(run), jobs))
+    for job, cost, result in zip(jobs, costs, results, strict=True):
+        progress(cost / costs[-1], f"testing {job.spec} on new {'sources' if job.by == 'source' else 'mixes'}")
+        yield result
+
+
+def _least_error(y: np.ndarray, held_out: dict[str, np.ndarray], rows: np.ndarray) -> str:
+    return min(held_out, key=lambda spec: np.nan_to_num(np.sum((y - held_out[spec])[rows] ** 2), nan=np.inf))
+
+
+def _chosen_without_peeking(y: np.ndarray, held_out: dict[str, np.ndarray], folds: list[Split]) -> np.ndarray:
+    """Each fold's predictions by the learner that was best on the other folds, so that choosing earns no credit."""
+    predicted = np.empty(len(y))
+    for others, own in folds:
+        predicted[own] = held_out[_least_error(y, held_out, others)][own]
+    return predicted

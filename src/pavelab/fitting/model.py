@@ -1,0 +1,195 @@
+"""A fitted model: what it predicts with, how wrong it is, and where it holds."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.files import PathLike, write_files
+from pavelab.fitting import modelfile
+from pavelab.fitting.dataset import Dataset, Target
+from pavelab.fitting.outside import outside_remarks
+from pavelab.fitting.predictor import Predictor
+from pavelab.fitting.settings import with_settings
+from pavelab.fitting.variables import Variable, encode, matching_columns
+from pavelab.forms.base import Floats, Record
+from pavelab.tables import Table, read
+from pavelab.validation.domain import Domain
+from pavelab.validation.intervals import Calibration, mixes_needed
+from pavelab.validation.metrics import headline_scores
+
+OUTSIDE = "outside data"
+_PROBES = 8
+
+
+class Recipe(Record):
+    """The user's choices, enough to repeat the fit. `reading` holds the options that the file was read with."""
+
+    file: str | None = None
+    reading: tuple[tuple[str, str], ...] = ()
+    targets: tuple[str, ...]
+    inputs: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()
+    group: str | None = None
+    source: str | None = None
+    models: tuple[str, ...]
+    features: str | None = None
+    seed: int
+
+
+class Trial(Record):
+    """One kind of validation: each measured row's prediction by a model that had not seen its mix, or its source."""
+
+    folds: int
+    predicted: Floats
+    calibration: Calibration
+    beats_mean: bool
+
+
+class TargetFit(Record):
+    """The model of one target. `leaderboard` maps each learner tried to its held-out rmse, mae and r2."""
+
+    learner: str
+    predictor: Predictor
+    domain: Domain
+    new_mix: Trial
+    new_source: Trial | None
+    leaderboard: dict[str, dict[str, float]]
+    remarks: tuple[str, ...] = ()
+
+    def half_width(self, predicted: np.ndarray, level: float = 0.9, known_source: Any = False) -> np.ndarray:
+        """A mix that is not known to come from one of the model's sources gets the wider interval."""
+        known = self.new_mix.calibration.half_width(predicted, level)
+        if self.new_source is None:
+            return known
+        return np.where(
+            known_source, known, np.maximum(known, self.new_source.calibration.half_width(predicted, level))
+        )
+
+    def interval(
+        self, predicted: np.ndarray, level: float = 0.9, known_source: Any = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Lower and upper bounds; NaN where there are too few mixes for that level."""
+        half_width = self.half_width(predicted, level, known_source)
+        return self.predictor.possible(predicted - half_width), predicted + half_width
+
+
+class Model(Record):
+    """What `pavelab.fit` returns. `fits` has one entry for each of `data.targets`."""
+
+    recipe: Recipe
+    data: Dataset
+    fits: tuple[TargetFit, ...]
+
+    @property
+    def inputs(self) -> tuple[Variable, ...]:
+        return self.data.inputs
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return self.data.targets
+
+    def measured(self, target: int) -> np.ndarray:
+        """The results that a trial's predictions stand beside."""
+        return self.data.Y[self.data.measured_rows(target), target]
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """For each target, the rmse, mae and r2 on mixes that the model had not seen; and on new sources, if any."""
+        rows = {}
+        for position, (target, fit) in enumerate(zip(self.targets, self.fits, strict=True)):
+            rows[target.name] = headline_scores(self.measured(position), fit.new_mix.predicted)
+            if fit.new_source:
+                scores = headline_scores(self.measured(position), fit.new_source.predicted)
+                rows[target.name] |= {f"new source {name}": value for name, value in scores.items()}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("target")
+
+    def predict(
+        self,
+        new: PathLike | pd.DataFrame | Table | Mapping[str, Any] | None = None,
+        level: float = 0.9,
+        *,
+        settings: Mapping[str, Any] | None = None,
+    ) -> pd.DataFrame:
+        """For each row of `new`: "<target> predicted", "<target> lower", "<target> upper" and "outside data".
+
+        `new` may be one mix as a mapping. `settings` gives a column one value in every row.
+        """
+        mixes_needed(level)
+        if isinstance(new, Mapping):
+            new, settings = None, {**new, **(settings or {})}
+        table = self.table_of(None if new is None else read(new), settings)
+        coded, known_source = encode(table, self.inputs), self._known_source(table)
+        answer: dict[str, Any] = {}
+        for target, fit in zip(self.targets, self.fits, strict=True):
+            predicted = fit.predictor.predict(coded)
+            predicted[~np.isfinite(predicted) | np.isnan(coded).all(axis=1)] = np.nan
+            parts = dict(
+                zip(
+                    ("predicted", "lower", "upper"),
+                    (predicted, *fit.interval(predicted, level, known_source)),
+                    strict=True,
+                )
+            )
+            answer |= {f"{target.name} {part}": values for part, values in parts.items()}
+            if target.control and (name := matching_columns(table, [target.control.control])[0]):
+                control = target.control.values(table, name)
+                answer |= {f"{target.control.measured.name} {part}": control * (1 + v) for part, v in parts.items()}
+        answer[OUTSIDE] = outside_remarks(table, coded, self.inputs, [fit.domain for fit in self.fits])
+        return pd.DataFrame(answer, index=new.index if isinstance(new, pd.DataFrame) else None)
+
+    def table_of(self, table: Table | None, settings: Mapping[str, Any] | None) -> Table:
+        """The mixes to predict: the table with the settings applied, or one mix made of the settings alone."""
+        if table is None and not settings:
+            raise PavelabError('Give a file of mixes, or one mix with --set "COLUMN=VALUE" for each input.')
+        controls = [target.control.control for target in self.targets if target.control]
+        optional = [*controls, *([self.data.source] if self.data.source else [])]
+        return with_settings(table, settings or {}, [*self.inputs, *optional])
+
+    def _known_source(self, table: Table) -> Any:
+        source = self.data.source
+        name = source and matching_columns(table, [source])[0]
+        return source.code(table, name) >= 0 if source and name else False
+
+    def describe(self, target: str | None = None) -> str:
+        """A target's model as text: its equation or rules, where it has them."""
+        position = self.data.target_position(target)
+        return self.fits[position].predictor.describe(self.targets[position].name)
+
+    def probes(self) -> np.ndarray:
+        """Predictions for a few training rows, which a saved model must give again."""
+        rows = self.data.X[:: max(1, len(self.data.X) // _PROBES)]
+        return np.array([fit.predictor.predict(rows) for fit in self.fits])
+
+    def to_bytes(self) -> bytes:
+        return modelfile.pack(self, self.probes())
+
+    def save(self, path: PathLike) -> None:
+        """Write the model file. It holds the used columns of the rows that the model was fitted on."""
+        write_files({Path(path): self.to_bytes()}, [self.recipe.file])
+
+    def __repr__(self) -> str:
+        learners = ", ".join(f"{t.name}: {fit.learner}" for t, fit in zip(self.targets, self.fits, strict=True))
+        return f"<pavelab.Model ({learners}) from {len(self.data.X)} rows of {self.data.mixes} mixes>"
+
+    __str__ = __repr__
+
+
+def load(path: PathLike) -> Model:
+    """Open a model file. Nothing in it is run as code."""
+    model, probes = modelfile.unpack(Path(path), Model)
+    with modelfile.refusing_damage(Path(path)):
+        scale = np.nanmax(np.abs(model.data.Y))
+        if not np.allclose(model.probes(), probes, rtol=1e-6, atol=1e-6 * scale, equal_nan=True):
+            raise ValueError("it no longer gives the predictions that it was saved with")
+        # Touches the domain and the calibration too, so that damage there shows now and not midway through a job.
+        for position, fit in enumerate(model.fits):
+            fit.domain.contains(model.data.X[:1])
+            fit.interval(model.measured(position) - fit.new_mix.predicted)
+        if len(model.fits) != len(model.targets) or model.data.X.shape[1] != len(model.inputs):
+            raise ValueError("its columns do not match its data")
+    return model

@@ -1,0 +1,48 @@
+"""Fitting one learner on some rows of a dataset. Everything that is learned from data is learned here."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.features import learn_features
+from pavelab.fitting.predictor import Predictor
+from pavelab.models.registry import make_learner, split_spec
+
+if TYPE_CHECKING:
+    from pavelab.models.base import FormRegressor
+
+FeatureChoice = Literal["engineered", "plain"]
+
+
+def train(
+    data: Dataset,
+    target: int,
+    rows: np.ndarray,
+    spec: str,
+    seed: int = 0,
+    features: FeatureChoice | None = None,
+    **parameters: Any,
+) -> tuple[Predictor, "FormRegressor"]:
+    """The predictor that the named learner makes of those rows, and the fitted estimator behind it.
+
+    Only `auto` works on engineered features unless told to, so that equations and rules stay in the user's columns.
+    """
+    learner = make_learner(spec, seed, **parameters)
+    engineer = split_spec(spec)[0] == "auto" if features is None else features == "engineered"
+    X, y = data.X[rows], data.Y[rows, target]
+    learned = learn_features(data.inputs, X, engineer=engineer, raw=learner.takes_raw_inputs)
+    if learner.takes_raw_inputs:
+        learner.set_params(categorical_features=[j for j, c in enumerate(learned.columns) if c.kind == "code"])
+    learner.fit(learned.matrix(X), y, groups=data.groups[rows])
+    return Predictor(features=learned, form=learner.form_, floor=_floor(data, target, y)), learner
+
+
+def _floor(data: Dataset, position: int, y: np.ndarray) -> float | None:
+    """Zero, for what the glossary says cannot be negative and for what it does not know and never was."""
+    target = data.targets[position]
+    if target.control:
+        return -1.0
+    if target.quantity is None:
+        return 0.0 if y.min() >= 0 else None
+    return 0.0 if target.quantity.low is not None and target.quantity.low >= 0 else None

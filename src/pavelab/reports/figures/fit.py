@@ -1,0 +1,38 @@
+"""How a model did on mixes that it had not seen."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from pavelab.reports.plotting import BLUE, GREY, INK, SKY, VERMILION, new_figure
+
+_MOST_POINTS = 2000
+
+
+def held_out_figure(
+    name: str, measured: np.ndarray, predicted: np.ndarray, lower: np.ndarray, upper: np.ndarray
+) -> Figure:
+    """Predicted against measured with the intervals, and the residuals within their band."""
+    shown = np.argsort(predicted)[np.linspace(0, len(predicted) - 1, min(len(predicted), _MOST_POINTS)).astype(int)]
+    measured, predicted, lower, upper = measured[shown], predicted[shown], lower[shown], upper[shown]
+    missed = (measured < lower) | (measured > upper)
+    has_interval = not np.isnan(lower).all()
+    size = float(np.clip(1500 / len(measured), 5, 20))
+    figure, (parity, residuals) = new_figure(1, 2, width=8.6, height=3.9)
+
+    ends = [min(measured.min(), predicted.min()), max(measured.max(), predicted.max())]
+    parity.plot(ends, ends, color=INK, linewidth=0.8)
+    residuals.axhline(0, color=INK, linewidth=0.8)
+    if has_interval:
+        parity.vlines(
+            measured, lower, upper, color=GREY, linewidth=0.8, alpha=float(np.clip(60 / len(measured), 0.12, 0.6))
+        )
+        band = (lower - predicted, upper - predicted)
+        residuals.fill_between(predicted, *band, color=SKY, alpha=0.2, linewidth=0, label="90 % interval")
+    for axes, x, y in ((parity, measured, predicted), (residuals, predicted, measured - predicted)):
+        axes.scatter(x[~missed], y[~missed], size, BLUE, linewidths=0, zorder=3, label="inside its interval")
+        axes.scatter(x[missed], y[missed], size * 1.3, VERMILION, marker="^", linewidths=0, zorder=3, label="outside")
+    parity.set(title="Predicted without seeing the mix", xlabel=f"Measured {name}", ylabel="Predicted")
+    residuals.set(title="Residuals", xlabel=f"Predicted {name}", ylabel="Measured − predicted")
+    if has_interval:
+        parity.legend(loc="upper left")
+    return figure

@@ -1,0 +1,154 @@
+"""The report of a fit."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.fitting.model import Model
+from pavelab.models.registry import LEARNERS, split_spec
+from pavelab.reports.commands import fit_command
+from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Heading, Paragraph
+from pavelab.reports.figures.fit import held_out_figure
+from pavelab.reports.verdicts import verdicts
+
+_SUSPECT_HALF_WIDTHS = 2.0
+
+
+def model_summary(model: Model) -> dict[str, Any]:
+    """What `pavelab fit --json` prints."""
+    targets = {}
+    for (name, scores), fit in zip(model.scores.iterrows(), model.fits, strict=True):
+        targets[name] = {
+            "model": fit.learner,
+            "inputs": [variable.name for variable in model.inputs],
+            **{score: scores[score] for score in ("rmse", "mae", "r2")},
+            "beats_mean": fit.new_mix.beats_mean,
+            "leaderboard": fit.leaderboard,
+        }
+        if fit.new_source:
+            targets[name]["new_source"] = {score: scores[f"new source {score}"] for score in ("rmse", "mae", "r2")}
+    return {
+        "verdicts": [verdict.text for verdict in verdicts(model)],
+        "rows": len(model.data.X),
+        "groups": model.data.mixes,
+        "source": model.data.source and model.data.source.name,
+        "targets": targets,
+        "left_out": model.data.left_out,
+        "remarks": [*model.data.remarks, *(remark for fit in model.fits for remark in fit.remarks)],
+    }
+
+
+def model_document(model: Model) -> Document:
+    data = model.data
+    blocks: list[Block] = [*verdicts(model)]
+    for position in range(len(model.fits)):
+        blocks += _target_blocks(model, position)
+    blocks += [
+        Heading("Where the model holds"),
+        Paragraph(
+            "The errors above hold for mixes like the tested ones. Each prediction says when an input is beyond these "
+            "ranges, or when the combination is unlike any tested. Confirm a predicted design in the lab."
+        ),
+        Grid("Valid range", _ranges(model)),
+        *_reading_blocks(model),
+        Heading("How to repeat this run"),
+        Code("Command", fit_command(model.recipe)),
+        Paragraph(
+            "The model file holds the rows it was fitted on, the used columns only: share it as you would them.", True
+        ),
+    ]
+    title = f"Model of {', '.join(target.label for target in model.targets)}"
+    return Document(title, f"{data.origin}: {len(data.X)} rows of {data.mixes} mixes", blocks)
+
+
+def _target_blocks(model: Model, position: int) -> list[Block]:
+    fit, target = model.fits[position], model.targets[position]
+    measured, predicted = model.measured(position), fit.new_mix.predicted
+    lower, upper = fit.interval(predicted, known_source=True)
+    held_out = _held_out(model, position)
+    blocks: list[Block] = [
+        Heading(target.name),
+        _leaderboard(model, position),
+        Chart(
+            f"{target.label} held out",
+            partial(held_out_figure, target.name, measured, predicted, lower, upper),
+            "Each point is a tested specimen, predicted by a model that had seen no specimen of its mix.",
+        ),
+        Grid(f"Held out {target.label}", held_out, shown_rows=0),
+    ]
+    if fit.new_source:
+        unseen = fit.new_source.predicted
+        draw = partial(held_out_figure, target.name, measured, unseen, *fit.interval(unseen))
+        blocks.append(Chart(f"{target.label} new source", draw, "The same, with nothing seen from the mix's source."))
+    off = np.abs(measured - predicted) / np.maximum(upper - predicted, 1e-9 * np.ptp(measured))
+    if suspects := [row for row in np.argsort(-off) if off[row] > _SUSPECT_HALF_WIDTHS]:
+        note = "Each is off by more than twice its interval. They were kept: check them against the lab's records."
+        columns = ["Cell", "Measured", "Predicted", "Error"]
+        blocks.append(
+            Grid(f"Suspect rows {target.label}", held_out.iloc[suspects][columns], note, brief=True, shown_rows=10)
+        )
+    if fit.remarks:
+        blocks.append(Bullets(fit.remarks, brief=True))
+    if fit.predictor.form.kind != "blend":
+        blocks.append(Code(f"The model of {target.label}", model.describe(target.name)))
+    return blocks
+
+
+def _leaderboard(model: Model, position: int) -> Grid:
+    fit, target = model.fits[position], model.targets[position]
+    unit = f" ({target.unit})" if target.unit else ""
+    rows = [
+        (f"{spec} (used)" if spec == fit.learner else spec, LEARNERS[split_spec(spec)[0]].title, *scores.values())
+        for spec, scores in sorted(fit.leaderboard.items(), key=lambda entry: entry[1]["rmse"])
+    ]
+    note = f"{fit.new_mix.folds}-fold validation by mix; filling blanks, scaling and tuning happen inside each fold."
+    if model.recipe.models != (fit.learner,):
+        note += " The best of several is flattered by being picked; the verdict's error allows for that."
+    frame = pd.DataFrame(rows, columns=["Model", "What it is", f"RMSE{unit}", f"MAE{unit}", "R²"])
+    return Grid(f"Leaderboard {target.label}", frame, note, {"R²": 3}, brief=True)
+
+
+def _held_out(model: Model, position: int) -> pd.DataFrame:
+    data, fit = model.data, model.fits[position]
+    rows, predicted = data.measured_rows(position), fit.new_mix.predicted
+    lower, upper = fit.interval(predicted, known_source=True)
+    columns = {
+        "Cell": np.array(data.places[position])[rows],
+        "Mix": data.groups[rows] + 1,
+        "Measured": model.measured(position),
+        "Predicted": predicted,
+        "Lower": lower,
+        "Upper": upper,
+        "Error": model.measured(position) - predicted,
+    }
+    return pd.DataFrame(columns | ({"Predicted as a new source": fit.new_source.predicted} if fit.new_source else {}))
+
+
+def _ranges(model: Model) -> pd.DataFrame:
+    rows = [
+        (variable.name, np.nan, np.nan, np.nan, np.isnan(values).sum(), ", ".join(variable.categories))
+        if variable.categories
+        else (variable.name, *np.nanquantile(values, [0, 0.5, 1]), np.isnan(values).sum(), None)
+        for variable, values in zip(model.inputs, model.data.X.T, strict=True)
+    ]
+    frame = pd.DataFrame(rows, columns=["Input", "Lowest", "Median", "Highest", "Blank cells", "Categories"])
+    return frame.dropna(axis=1, how="all")
+
+
+def _reading_blocks(model: Model) -> list[Block]:
+    data = model.data
+    facts = {
+        "Rows": f"{len(data.X)}, of {data.mixes} mixes",
+        "Mixes": f"{data.grouping} No mix is ever on both sides of a split. Change this with --group.",
+        "Source": f"{data.source.name}. Change this with --source." if data.source else "None. Name one with --source.",
+        "Inputs": f"{', '.join(variable.name for variable in data.inputs)}. Change them with --input or --ignore.",
+    }
+    features = (feature for fit in model.fits for feature in fit.predictor.features.columns)
+    if worked_out := dict.fromkeys(feature.name for feature in features if feature.formula):
+        facts["Worked out from them"] = ", ".join(worked_out)
+    blocks: list[Block] = [Heading("What was read"), Facts("", facts, brief=True)]
+    if data.left_out:
+        blocks.append(Grid("Left out", pd.DataFrame(data.left_out.items(), columns=["Column", "Why"]), brief=True))
+    return [*blocks, Bullets(data.remarks, brief=True)] if data.remarks else blocks

@@ -1,0 +1,55 @@
+"""Predictions beside the user's own columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pavelab.fitting.model import OUTSIDE, Model
+from pavelab.quantities import match_name
+from pavelab.reports.document import Block, Document, Grid, Verdict
+from pavelab.tables import Table
+from pavelab.validation.intervals import mixes_needed
+
+
+def predictions_frame(
+    model: Model, table: Table | None, settings: Mapping[str, Any] | None = None, level: float = 0.9
+) -> pd.DataFrame:
+    """The user's columns, the settings, then what `Model.predict` gives, which replaces any earlier predictions."""
+    answer = model.predict(table, level, settings=settings)
+    given = pd.DataFrame(index=answer.index) if table is None else table.original()
+    for name, value in (settings or {}).items():
+        replaced = match_name(name, list(given.columns))
+        given = given.drop(columns=replaced or []).assign(**{name: _number_if_possible(value)})
+    return pd.concat([given.drop(columns=answer.columns, errors="ignore"), answer], axis=1)
+
+
+def _number_if_possible(value: Any) -> Any:
+    number = pd.to_numeric(value, errors="coerce")
+    return value if pd.isna(number) else number
+
+
+def cautions(model: Model, frame: pd.DataFrame, level: float) -> list[Verdict]:
+    found = []
+    for target, fit in zip(model.targets, model.fits, strict=True):
+        if not fit.new_mix.beats_mean:
+            found.append(Verdict(f"The model of {target.label} does not beat the mean. Do not rely on it.", "bad"))
+        if (mixes := fit.new_mix.calibration.mixes) < mixes_needed(level):
+            text = f"Too few mixes for a {100 * level:g} % interval of {target.label}"
+            found.append(Verdict(f"{text}: it takes {mixes_needed(level)}, and the model had {mixes}.", "warning"))
+    source = model.data.source
+    if source and match_name(source.name, list(frame.columns)) is None:
+        detail = f'For a source that the model knows, add the column or --set "{source.name}=...".'
+        found.append(Verdict("These are the wider intervals of a new source.", "neutral", detail))
+    if outside := int((frame[OUTSIDE] != "").sum()):
+        text = f"{outside} of {len(frame)} mixes are outside the data, where the intervals do not hold."
+        found.append(
+            Verdict(text if len(frame) > 1 else "This mix is outside the data: its interval does not hold.", "warning")
+        )
+    return found
+
+
+def predictions_document(model: Model, frame: pd.DataFrame, level: float = 0.9) -> Document:
+    note = f"Lower and upper bound a {100 * level:g} % interval for one test result."
+    blocks: list[Block] = [Grid("Predictions", frame, note, brief=True), *cautions(model, frame, level)]
+    return Document("Predictions", f"From a model of {model.data.origin}", blocks)
