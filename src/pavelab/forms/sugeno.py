@@ -34,8 +34,10 @@ def log_memberships(membership: Membership, offsets: np.ndarray, widths: np.ndar
 
 def shares(log_strengths: np.ndarray, axis: int) -> np.ndarray:
     """Firing strengths scaled to sum to 1 over the rules on `axis`, also where all of them would underflow."""
-    strengths = np.exp(log_strengths - log_strengths.max(axis=axis, keepdims=True))
-    return strengths / strengths.sum(axis=axis, keepdims=True)
+    strengths = log_strengths - log_strengths.max(axis=axis, keepdims=True)
+    np.exp(strengths, out=strengths)
+    strengths *= 1 / strengths.sum(axis=axis, keepdims=True)
+    return strengths
 
 
 class SugenoSystem(Form):

@@ -1,0 +1,75 @@
+"""A dense network in training: its weights as one vector, its output, and their derivatives."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from pavelab.forms.network import Activation, activate
+
+
+class Pass(NamedTuple):
+    """The network run over the rows with these weights."""
+
+    weights: np.ndarray
+    signals: list[np.ndarray]  # what enters each layer, (units + 1, rows); the last unit is the bias's 1
+    errors: np.ndarray  # output minus target
+    squared_error: float
+
+    def cost(self, decay: float) -> float:
+        return self.squared_error + decay * float(self.weights @ self.weights)
+
+
+class Network:
+    """An architecture bound to scaled rows. Arrays hold a row of data in each column, so inner loops are long."""
+
+    def __init__(self, hidden: Sequence[int], activation: Activation, X: np.ndarray, y: np.ndarray) -> None:
+        self.activation = activation
+        self.inputs = np.vstack([X.T, np.ones(len(X))])
+        self.target = y
+        self.shapes = [(units, entering + 1) for entering, units in pairwise([X.shape[1], *hidden, 1])]
+        self.spans = list(pairwise(np.cumsum([0, *(units * entering for units, entering in self.shapes)]).tolist()))
+        self.size = self.spans[-1][1]
+
+    def layers(self, weights: np.ndarray) -> list[np.ndarray]:
+        """Views of `weights`, each (units, entering + 1) with the biases last."""
+        return [weights[start:end].reshape(shape) for (start, end), shape in zip(self.spans, self.shapes, strict=True)]
+
+    def initial_weights(self, rng: np.random.Generator) -> np.ndarray:
+        """Small enough that no unit starts saturated. The output layer starts at 0, which predicts the mean."""
+        hidden = [rng.normal(0, entering**-0.5, units * entering) for units, entering in self.shapes[:-1]]
+        return np.concatenate([*hidden, np.zeros(self.shapes[-1][1])])
+
+    def run(self, weights: np.ndarray) -> Pass:
+        *hidden, last = self.layers(weights)
+        signals = [self.inputs]
+        for layer in hidden:
+            signal = np.ones((len(layer) + 1, len(self.target)))
+            signal[:-1] = activate(self.activation, layer @ signals[-1])
+            signals.append(signal)
+        errors = last[0] @ signals[-1] - self.target
+        return Pass(weights, signals, errors, float(errors @ errors))
+
+    def jacobian(self, at: Pass) -> np.ndarray:
+        """The derivative of each row's output by each weight, (weights, rows)."""
+        jacobian = np.empty((self.size, len(self.target)))
+        for (start, end), shape, delta, signal in zip(
+            self.spans, self.shapes, self._deltas(at), at.signals, strict=True
+        ):
+            np.multiply(delta[:, None], signal, out=jacobian[start:end].reshape(*shape, -1))
+        return jacobian
+
+    def gradient(self, at: Pass) -> np.ndarray:
+        """The derivative of half the squared error by each weight."""
+        pairs = zip(self._deltas(at), at.signals, strict=True)
+        return np.concatenate([((delta * at.errors) @ signal.T).ravel() for delta, signal in pairs])
+
+    def _deltas(self, at: Pass) -> list[np.ndarray]:
+        """For each layer, the derivative of the output by its units' weighted sums."""
+        deltas = [np.ones((1, len(self.target)))]
+        for layer, signal in zip(self.layers(at.weights)[:0:-1], at.signals[:0:-1], strict=True):
+            level = signal[:-1]
+            slope = 1 - level * level if self.activation == "tanh" else level * (1 - level)
+            deltas.append(slope * np.dot(layer[:, :-1].T, deltas[-1]))
+        return deltas[::-1]
