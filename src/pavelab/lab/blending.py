@@ -20,7 +20,7 @@ class BlendProblem:
     """`passing` has a row for each stockpile and a column for each sieve.
 
     `low` and `high` are the band, NaN on a sieve that it leaves free. `least` and `most` bound each stockpile's share.
-    A stockpile gets either nothing or at least `smallest_share`. With `whole`, every share that is free is a whole number.
+    A stockpile gets either nothing or at least `smallest_share`. With `whole`, each free share is a whole number.
     """
 
     passing: Array

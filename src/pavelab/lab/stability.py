@@ -4,8 +4,8 @@ import math
 from bisect import bisect_right
 
 from pavelab.errors import PavelabError
-from pavelab.lab.rounding import round_half_away
 from pavelab.lab.values import Values
+from pavelab.numbers import round_half_up
 
 DIAMETER_MM = 101.6
 
@@ -27,7 +27,7 @@ def ratio_for_volume(volume: float) -> float:
     >>> ratio_for_volume(515), ratio_for_volume(522.5)
     (1.0, 0.96)
     """
-    whole = round_half_away(volume)  # the rows are whole numbers, with gaps between them
+    whole = round_half_up(volume)  # the rows are whole numbers, with gaps between them
     if not _ROWS[0][0] <= whole <= _LARGEST_VOLUME:
         raise PavelabError(
             f"A volume of {volume:.1f} cm³ is outside the stability correction table, which covers {DIAMETER_MM} mm "
@@ -42,7 +42,7 @@ def ratio_for_height(height: float) -> float:
     >>> ratio_for_height(60.3)
     1.09
     """
-    row = round_half_away((height - _FIRST_HEIGHT) / _HEIGHT_STEP)
+    row = round_half_up((height - _FIRST_HEIGHT) / _HEIGHT_STEP)
     if not (math.isfinite(row) and 0 <= row < len(_ROWS)):
         raise PavelabError(
             f"A height of {height:.1f} mm is outside the stability correction table, which covers {DIAMETER_MM} mm "

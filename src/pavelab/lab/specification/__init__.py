@@ -1,6 +1,14 @@
 """Specifications: limits with their sources, read from small TOML files, and the verdicts they give."""
 
-from pavelab.lab.specification.limits import Check, Limit, Verdict, overall_verdict, parse_requirement
+from pavelab.lab.specification.limits import (
+    Check,
+    Limit,
+    Verdict,
+    overall_verdict,
+    parse_requirement,
+    subject_name,
+    subject_quantity,
+)
 from pavelab.lab.specification.loading import load_specification, parse_specification, preset_names, preset_text
 from pavelab.lab.specification.schema import Band, MarshallMethod, ResolvedLimits, SizeLimit, Specification, Tolerances
 
@@ -20,4 +28,6 @@ __all__ = [
     "parse_specification",
     "preset_names",
     "preset_text",
+    "subject_name",
+    "subject_quantity",
 ]

@@ -12,14 +12,24 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from pavelab.errors import PavelabError
-from pavelab.lab.rounding import round_half_away
-from pavelab.numbers import readable
+from pavelab.numbers import readable, round_half_up
+from pavelab.quantities import QUANTITIES, Quantity, parse_header
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 # A value that meets its limit on paper must not fail on the last bit of a unit conversion.
 _RELATIVE_NOISE = 1e-12
+
+
+def subject_quantity(subject: str) -> Quantity | None:
+    """The quantity that a limit's subject names, as a glossary key or in a header's words."""
+    return next((quantity for quantity in QUANTITIES if quantity.key == subject), parse_header(subject).quantity)
+
+
+def subject_name(subject: str) -> str:
+    """A limit's subject for people: a glossary key spelt out, anything else as it was written."""
+    return next((quantity.name for quantity in QUANTITIES if quantity.key == subject), subject)
 
 
 class Verdict(StrEnum):
@@ -82,7 +92,8 @@ class Limit(Sourced):
         return f"{'>' if self.strict else '≥'} {low}" if low else f"{'<' if self.strict else '≤'} {high}"
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.subject, self.bounds_text, self.unit)))
+        unit = f"× {self.unit}" if self.unit and self.unit[0].isdigit() else self.unit
+        return " ".join(filter(None, (subject_name(self.subject), self.bounds_text, unit)))
 
     def holds(self, values: ArrayLike) -> NDArray[np.bool_]:
         """Which of the values, given in the limit's unit, lie within it. A missing value never does."""
@@ -102,7 +113,7 @@ class Limit(Sourced):
             return Check(self.subject, self, None, Verdict.NOT_TESTED, note)
         if predicted:
             return Check(self.subject, self, float(value), Verdict.PREDICTED_ONLY, note)
-        rounded = value if self.decimals is None else round_half_away(value, self.decimals)
+        rounded = value if self.decimals is None else round_half_up(value, self.decimals)
         return Check(self.subject, self, float(value), Verdict.PASS if self.holds(rounded) else Verdict.FAIL, note)
 
 

@@ -96,7 +96,7 @@ class Tolerances(Sourced):
     """
 
     binder: Percent | None = None
-    passing: dict[SieveSize, Percent] = {}
+    passing: dict[SieveSize, Percent] = Field(default_factory=dict)
 
     def on_sieve(self, sieve_mm: float) -> float | None:
         """The tolerance on the percent passing a sieve, if there is one."""
@@ -128,7 +128,7 @@ class Specification(Sourced):
     @model_validator(mode="before")
     @classmethod
     def _hand_down_the_source(cls, data: Any) -> Any:
-        """A part that names no source has the file's. One that names its own inherits nothing, least of all `checked`."""
+        """A part that names no source has the file's. One with its own inherits nothing, not even `checked`."""
         if not isinstance(data, dict):
             return data
         source = {name: data[name] for name in Sourced.model_fields if name in data}
