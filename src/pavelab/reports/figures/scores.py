@@ -1,0 +1,127 @@
+"""Errors one by one, and what is inside a kernel machine or a network."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from pavelab.reports.plotting import BLUE, GREEN, INK, ORANGE, SKY, new_figure
+from pavelab.validation.scores import LogErrorBand, fitted_line, relative_errors
+
+_MOST_POINTS = 1500
+
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+def _thinned(count: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).astype(int)
+
+
+def _marker_size(count: int) -> float:
+    return float(np.clip(1500 / count, 5, 18))
+
+
+def _draw_parity(axes: Any, parts: Mapping[str, Pair]) -> None:
+    """Each part's points, the 1:1 line, and the line fitted to the last part."""
+    values = np.concatenate([array for pair in parts.values() for array in pair])
+    ends = np.array([np.nanmin(values), np.nanmax(values)])
+    axes.plot(ends, ends, color=INK, linewidth=0.8)
+    for (label, (measured, predicted)), marker in zip(parts.items(), "os^", strict=False):
+        shown = _thinned(len(measured))
+        size = _marker_size(len(values) // 2)
+        axes.scatter(measured[shown], predicted[shown], size, marker=marker, linewidths=0, alpha=0.8, label=label)
+    slope, intercept = fitted_line(measured, predicted)
+    line = f"y = {slope:.3g} x {'−' if intercept < 0 else '+'} {abs(intercept):.3g}"
+    axes.plot(ends, slope * ends + intercept, "--", color=INK, linewidth=0.8, label=line)
+
+
+def parity_figure(name: str, models: Mapping[str, Mapping[str, Pair]]) -> Figure:
+    """For each model, predicted against measured for each part of the data."""
+    columns = len(models) if len(models) <= 3 else 2 if len(models) == 4 else 3
+    rows = -(-len(models) // columns)
+    figure, panels = new_figure(rows, columns, width=min(9.0, 4.3 * columns), height=3.3 * rows)
+    for axes, (model, parts) in zip(panels, models.items(), strict=False):
+        _draw_parity(axes, parts)
+        axes.set(title=model, xlabel=f"Measured {name}", ylabel="Predicted")
+        axes.legend(loc="upper left", fontsize=8)
+    for axes in panels[len(models) :]:
+        axes.remove()
+    return figure
+
+
+def errors_figure(
+    name: str, measured: np.ndarray, predicted: np.ndarray, tolerance: float, within: str, band: LogErrorBand | None
+) -> Figure:
+    """The fitted line with the log-error band, and a histogram of the errors with the tolerance."""
+    figure, (parity, histogram) = new_figure(1, 2, width=8.6, height=3.6)
+    _draw_parity(parity, {"": (measured, predicted)})
+    parity.set(title="Fitted line", xlabel=f"Measured {name}", ylabel="Predicted")
+    if band:
+        ends, limits = np.array([predicted.min(), predicted.max()]), parity.get_xlim()
+        style = {"color": SKY, "alpha": 0.2, "linewidth": 0, "zorder": 0}
+        parity.fill_betweenx(ends, ends * band.lower, ends * band.upper, label="95 % log-error band", **style)
+        parity.set_xlim(limits)
+    parity.legend(loc="upper left")
+    bins = int(np.clip(2 * np.sqrt(len(measured)), 8, 40))
+    histogram.hist(predicted - measured, bins, color=BLUE, edgecolor="white", linewidth=0.5)
+    histogram.axvspan(-tolerance, tolerance, color=GREEN, alpha=0.18, linewidth=0, zorder=0)
+    histogram.yaxis.set_major_locator(MaxNLocator(integer=True))
+    histogram.set(title=within, xlabel=f"Predicted − measured {name}", ylabel="Rows")
+    return figure
+
+
+def series_figure(name: str, measured: np.ndarray, predicted: np.ndarray) -> Figure:
+    """Measured and predicted values row by row, over their relative errors."""
+    shown = _thinned(len(measured))
+    figure, (values, errors) = new_figure(2, 1, width=8.6, height=4.4)
+    style = {"linewidth": 0.7, "markersize": 3 if len(shown) <= 200 else 0}
+    values.plot(shown + 1, measured[shown], "o-", color=INK, label="measured", **style)
+    values.plot(shown + 1, predicted[shown], "s-", color=ORANGE, label="predicted", **style)
+    values.set(title=name)
+    values.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    errors.sharex(values)
+    errors.vlines(shown + 1, 0, relative_errors(measured, predicted)[shown], color=BLUE, linewidth=1)
+    errors.xaxis.set_major_locator(MaxNLocator(integer=True))
+    errors.set(xlabel="Rows, in the table's order", ylabel="Relative error (%)")
+    return figure
+
+
+def kernel_figure(name: str, alpha: np.ndarray, measured: np.ndarray, fitted: np.ndarray, half_width: float) -> Figure:
+    """A kernel machine's weights, and its fit to the training rows within a band."""
+    figure, (weights, band) = new_figure(1, 2, width=8.6, height=3.4)
+    shown = _thinned(len(alpha))
+    weights.vlines(shown + 1, 0, alpha[shown], color=BLUE, linewidth=1)
+    weights.set(title="Weight of each support row", xlabel="Support row", ylabel="α")
+    order = np.argsort(fitted)[_thinned(len(fitted))]
+    ranks = np.arange(len(order)) + 1
+    edges = (fitted[order] - half_width, fitted[order] + half_width)
+    band.fill_between(ranks, *edges, color=SKY, alpha=0.3, linewidth=0, label="95 % band")
+    band.plot(ranks, fitted[order], color=BLUE, linewidth=1, label="fitted")
+    band.scatter(ranks, measured[order], _marker_size(len(order)) / 2, INK, linewidths=0, label="measured")
+    band.set(title="Training rows", xlabel="Rows, by fitted value", ylabel=name)
+    band.legend(loc="upper left")
+    return figure
+
+
+def weights_figure(inputs: Sequence[str], layers: Sequence[np.ndarray]) -> Figure:
+    """A network's weights: a panel for each layer, with a row for each unit that feeds it."""
+    heights = [min(layer.shape) if layer.shape[1] == 1 else len(layer) for layer in layers]
+    figure, _ = new_figure(width=8.0, height=min(12.0, 0.9 * len(layers) + 0.28 * sum(heights)))
+    figure.clear()
+    for position, axes in enumerate(figure.subplots(len(layers), height_ratios=np.add(heights, 1))):
+        last = position == len(layers) - 1
+        layer = layers[position].T if last else layers[position]
+        largest = np.abs(layer).max() or 1
+        units = np.arange(1, layer.shape[1] + 1)
+        cells = axes.pcolormesh(np.arange(len(units) + 1) + 0.5, np.arange(len(layer) + 1), layer, cmap="RdBu_r")
+        cells.set_clim(-largest, largest)
+        names = ["output"] if last else inputs if position == 0 else [str(unit + 1) for unit in range(len(layer))]
+        axes.set_yticks(np.arange(len(layer)) + 0.5, names)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(title="To the output" if last else f"Into hidden layer {position + 1}", xlabel="Hidden unit")
+        axes.invert_yaxis()
+        axes.grid(False)
+        figure.colorbar(cells, ax=axes, aspect=2 * (heights[position] + 1))
+    return figure
