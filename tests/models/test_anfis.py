@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 from scipy.optimize import approx_fprime
+from sklearn.linear_model import Ridge
 
 from pavelab.errors import PavelabError
 from pavelab.examples import example_path
@@ -16,6 +17,7 @@ from pavelab.models.fuzzy_premises import Premises
 from pavelab.models.fuzzy_training import Objective
 from pavelab.models.registry import make_learner
 from pavelab.models.swarm import GeneticAlgorithm, ParticleSwarm
+from pavelab.models.swarm_least_squares import SwarmLeastSquares
 
 MEMBERSHIPS = ["gaussian", "bell", "triangular"]
 SEARCHES = ["anfis-ga", "anfis-pso"]
@@ -65,17 +67,32 @@ def test_the_gradient_matches_finite_differences(membership, grid):
     assert gradient == pytest.approx(approx_fprime(moves, cost, 1e-7), abs=1e-4)
 
 
+@pytest.mark.parametrize(("ridge", "precision"), [(0.5, np.float32), (1e-5, np.float64)])
+@pytest.mark.parametrize("rows", [8, 60])
+def test_a_swarm_is_scored_as_ridge_regression_scores_each_member(rows, ridge, precision):
+    rng = np.random.default_rng(0)
+    terms, target, weights = rng.normal(size=(4, rows)), rng.normal(size=rows), rng.random((5, 3, rows))
+    expected = []
+    for member in weights:
+        design = (member[:, None] * terms).reshape(12, rows).T
+        peer = Ridge(ridge, fit_intercept=False).fit(design, target)
+        expected.append(np.sum((peer.predict(design) - target) ** 2) + ridge * peer.coef_ @ peer.coef_)
+    squares = SwarmLeastSquares(terms, target, 3, ridge)
+    assert squares.precision is precision
+    assert squares.costs(weights.astype(precision)) == pytest.approx(expected, rel=1e-5)
+
+
 @pytest.mark.parametrize(
     ("spec", "share"),
     [
         ("anfis", 0.01),
-        ("anfis:rules=2", 0.02),
+        ("anfis:rules=2,epochs=300", 0.01),
         ("anfis:rules=auto", 0.01),
-        ("anfis:rules=grid,sets_per_input=3", 0.01),
+        ("anfis:rules=grid,sets_per_input=3", 0.02),
         ("anfis:membership=bell", 0.03),
         ("anfis:membership=triangular", 0.08),
-        ("anfis-ga", 0.05),
-        ("anfis-pso", 0.05),
+        ("anfis-ga", 0.02),
+        ("anfis-pso", 0.01),
     ],
 )
 def test_recovers_a_sugeno_system_from_raw_inputs(spec, share):

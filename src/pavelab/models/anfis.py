@@ -24,7 +24,6 @@ from pavelab.models.scaling import Standardised
 from pavelab.models.swarm import GeneticAlgorithm, ParticleSwarm
 from pavelab.models.threads import one_blas_thread
 
-EPOCHS = {"hybrid": 50, "ga": 100, "pso": 100}
 MOST_CLUSTERS = 20
 MOST_RULES = 1000
 
@@ -44,8 +43,8 @@ class ANFISRegressor(FormRegressor):
         A cluster's radius as a share of each column's range. The sets' first widths are in proportion to it.
     sets_per_input : int
         For a grid.
-    epochs : int or None
-        Epochs or generations; by default 50 for "hybrid" and 100 for the others.
+    epochs : int
+        Epochs, or generations of a search.
     learning_rate : float
         For "hybrid": the first step, in standard deviations of an input.
     population : int
@@ -81,7 +80,7 @@ class ANFISRegressor(FormRegressor):
         membership: Membership = "gaussian",
         radius: float = 0.5,
         sets_per_input: int = 2,
-        epochs: int | None = None,
+        epochs: int = 50,
         learning_rate: float = 0.2,
         population: int = 25,
         consequents: str = "solved",
@@ -115,13 +114,12 @@ class ANFISRegressor(FormRegressor):
         return _in_raw_units(objective, tuned, data)
 
     def _check_parameters(self) -> None:
-        require_choice("optimizer", self.optimizer, tuple(EPOCHS))
+        require_choice("optimizer", self.optimizer, ("hybrid", "ga", "pso"))
         require_choice("membership", self.membership, get_args(Membership))
         require_choice("consequents", self.consequents, ("solved", "evolved"))
         if self.rules not in ("auto", "grid"):
             require_number("Unless auto or grid, rules", self.rules, 1, MOST_RULES, whole=True)
-        if self.epochs is not None:
-            require_number("epochs", self.epochs, 1, whole=True)
+        require_number("epochs", self.epochs, 1, whole=True)
         require_number("sets_per_input", self.sets_per_input, 2, whole=True)
         require_number("population", self.population, 2, whole=True)
         require_number("radius", self.radius, 0.01, 10)
@@ -149,9 +147,8 @@ class ANFISRegressor(FormRegressor):
         return Premises.from_clusters(self.membership, data.X, data.X[rows], 2 * self.radius * inputs**0.25)
 
     def _tune(self, objective: Objective, rng: np.random.Generator) -> Tuned:
-        epochs = self.epochs or EPOCHS[self.optimizer]
         if self.optimizer == "hybrid":
-            return hybrid(objective, epochs, self.learning_rate)
+            return hybrid(objective, self.epochs, self.learning_rate)
         make: PopulationMaker
         if self.optimizer == "pso":
             make = partial(ParticleSwarm, size=self.population, rng=rng, inertia=self.inertia)
@@ -159,7 +156,7 @@ class ANFISRegressor(FormRegressor):
             rates = {"crossover_rate": self.crossover_rate, "mutation_rate": self.mutation_rate}
             make = partial(GeneticAlgorithm, size=self.population, rng=rng, **rates)
         search = search_premises if self.consequents == "solved" else search_everything
-        return search(objective, epochs, make)
+        return search(objective, self.epochs, make)
 
 
 def _in_raw_units(objective: Objective, tuned: Tuned, data: Standardised) -> SugenoSystem:

@@ -1,6 +1,7 @@
 """Tuning a Sugeno system: the cost that every optimiser lowers, Jang's hybrid rule, and the population searches."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from pavelab.models.fuzzy_premises import Premises
 from pavelab.models.gram import Gram
 from pavelab.models.scaling import row_dependence
 from pavelab.models.swarm import Cost, Population
+from pavelab.models.swarm_least_squares import SwarmLeastSquares
 
 RIDGES = np.geomspace(1e-4, 1e2, 10)
 RIDGE_FOLDS = 5
@@ -23,7 +25,7 @@ INTERCEPT_FREEDOM = 2.0
 SHARING = 0.15
 #: How widely a population is scattered at the start, in moves and in coefficients.
 MOVE_SCATTER, COEFFICIENT_SCATTER = 0.3, 0.03
-#: How often the penalties are relaxed and, in a search of the sets alone, the coefficients are solved for.
+#: How often the penalties are relaxed.
 EPOCHS_PER_REVIEW = 10
 
 PopulationMaker = Callable[[Cost, np.ndarray, np.ndarray], Population]
@@ -54,18 +56,20 @@ class Objective:
         self.stiffness = row_dependence(groups) * self.noise / MOVE_SPREAD**2
         self.spare_share = 1 - (premises.size + premises.rules * len(self.terms)) / len(np.unique(groups))
 
-    def relax(self, weights: np.ndarray) -> None:
-        """Lower the penalties if tuning has shown that what looked like noise was misfit.
+    def relax(self, weights: np.ndarray) -> bool:
+        """Lower the penalties, and say so, if tuning has shown that what looked like noise was misfit.
 
         The training error can show that only where the mixes outnumber the parameters.
         """
-        if self.spare_share > 0:
-            errors = self._errors(self.solve(weights), weights)
-            noise = float(np.mean(errors**2)) / self.spare_share
-            if noise < self.noise:
-                self.ridge = max(self.ridge * noise / self.noise, LEAST_RIDGE)
-                self.stiffness *= noise / self.noise
-                self.noise = noise
+        if self.spare_share <= 0:
+            return False
+        noise = float(np.mean(self._errors(self.solve(weights), weights) ** 2)) / self.spare_share
+        if noise >= self.noise:
+            return False
+        self.ridge = max(self.ridge * noise / self.noise, LEAST_RIDGE)
+        self.stiffness *= noise / self.noise
+        self.noise = noise
+        return True
 
     def _held_out_errors(self, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The mean squared error with each of `RIDGES`."""
@@ -99,6 +103,18 @@ class Objective:
         penalty = self.ridge * np.vecdot(coefficients, coefficients) + self.stiffness * np.vecdot(moves, moves)
         return np.vecdot(errors, errors) + penalty
 
+    def least_cost(self) -> Cost:
+        """The cost of many candidates' moves, each with the coefficients that `solve` would give it."""
+        premises, stiffness = self.premises, self.stiffness
+        squares = SwarmLeastSquares(self.terms, self.target, premises.rules, self.ridge)
+
+        def cost(moves: np.ndarray) -> np.ndarray:
+            weights = premises.weights(moves, squares.precision) + SHARING
+            return squares.costs(weights) + stiffness * np.vecdot(moves, moves)
+
+        # Matrix products gain more from large batches than they lose by leaving the cache.
+        return partial(in_batches, cost, cells_per_row=max(premises.cells, squares.cells) // 8)
+
     def gradient(self, moves: np.ndarray, coefficients: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The derivative of one candidate's cost by each move."""
         outputs = self.equations(coefficients) @ self.terms
@@ -130,25 +146,16 @@ def hybrid(objective: Objective, epochs: int, learning_rate: float) -> Tuned:
 
 
 def search_premises(objective: Objective, generations: int, make: PopulationMaker) -> Tuned:
-    """The members are the sets. They share one set of coefficients, solved again for the best every so often."""
+    """The members are the sets, and each is scored with its own least-squares coefficients."""
     premises = objective.premises
-    start = np.zeros(premises.size)
-    coefficients = objective.solve(premises.weights(start))
-
-    def cost(moves: np.ndarray) -> np.ndarray:
-        return objective.cost(moves, coefficients, premises.weights(moves))
-
-    population = make(_batched(cost, premises), start, np.full(premises.size, MOVE_SCATTER))
+    population = make(objective.least_cost(), np.zeros(premises.size), np.full(premises.size, MOVE_SCATTER))
     costs = [float(population.costs.min())]
     for generation in range(1, generations + 1):
+        if generation % EPOCHS_PER_REVIEW == 0 and objective.relax(premises.weights(population.best)):
+            population.score_by(objective.least_cost())
         population.advance()
-        if generation % EPOCHS_PER_REVIEW == 0 or generation == generations:
-            weights = premises.weights(population.best)
-            objective.relax(weights)
-            coefficients = objective.solve(weights)
-            population.rescore()
         costs.append(float(population.costs.min()))
-    return Tuned(population.best, coefficients, costs)
+    return Tuned(population.best, objective.solve(premises.weights(population.best)), costs)
 
 
 def search_everything(objective: Objective, generations: int, make: PopulationMaker) -> Tuned:
@@ -162,13 +169,11 @@ def search_everything(objective: Objective, generations: int, make: PopulationMa
         return objective.cost(moves, members[:, premises.size :], premises.weights(moves))
 
     scatter = np.repeat([MOVE_SCATTER, COEFFICIENT_SCATTER], [premises.size, len(coefficients)])
-    population = make(_batched(cost, premises), np.concatenate([start, coefficients]), scatter)
+    population = make(
+        partial(in_batches, cost, cells_per_row=premises.cells), np.concatenate([start, coefficients]), scatter
+    )
     costs = [float(population.costs.min())]
     for _ in range(generations):
         population.advance()
         costs.append(float(population.costs.min()))
     return Tuned(population.best[: premises.size], population.best[premises.size :], costs)
-
-
-def _batched(cost: Cost, premises: Premises) -> Cost:
-    return lambda members: in_batches(cost, members, premises.cells)

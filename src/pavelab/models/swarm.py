@@ -1,5 +1,6 @@
 """Population searches that score all their members in one call."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,14 +20,14 @@ class Population:
     """Members scattered round a starting point, which is one of them, so that the best is never worse than it."""
 
     def __init__(self, cost: Cost, start: np.ndarray, spread: np.ndarray, size: int, rng: np.random.Generator) -> None:
-        self.cost, self.spread, self.rng = cost, spread, rng
+        self.spread, self.rng = spread, rng
         self.members = start + spread * rng.standard_normal((size, len(start)))
         self.members[0] = start
-        self.rescore()
+        self.score_by(cost)
 
-    def rescore(self) -> None:
-        """Score the members again, as is needed when the cost function has changed."""
-        self.costs = self.cost(self.members)
+    def score_by(self, cost: Cost) -> None:
+        """Score the members, and all that follow, by this cost."""
+        self.cost, self.costs = cost, cost(self.members)
 
     @property
     def best(self) -> np.ndarray:
@@ -76,8 +77,8 @@ class GeneticAlgorithm(Population):
         mutation_rate: float,
     ) -> None:
         super().__init__(cost, start, spread, size, rng)
-        self.children = int(np.ceil(crossover_rate * size))
-        self.mutants = int(np.ceil(mutation_rate * size))
+        self.children = math.ceil(crossover_rate * size)
+        self.mutants = math.ceil(mutation_rate * size)
 
     def advance(self) -> None:
         size, dimensions = self.members.shape
@@ -86,7 +87,7 @@ class GeneticAlgorithm(Population):
         fathers, offspring = parents[: self.children], parents[self.children :]
         children, mutants = offspring[: self.children], offspring[self.children :]
         children += self.rng.uniform(-BLEND_REACH, 1 + BLEND_REACH, children.shape) * (fathers - children)
-        genes = self.rng.integers(dimensions, size=(self.mutants, int(np.ceil(MUTATED_SHARE * dimensions))))
+        genes = self.rng.integers(dimensions, size=(self.mutants, math.ceil(MUTATED_SHARE * dimensions)))
         changes = MUTATION_SIZE * self.spread[genes] * self.rng.standard_normal(genes.shape)
         mutants[np.arange(self.mutants)[:, None], genes] += changes
         costs = np.concatenate([self.costs, self.cost(offspring)])
