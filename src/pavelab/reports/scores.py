@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.predictor import Predictor
+from pavelab.fitting.training import FeatureChoice, train
 from pavelab.forms.kernel import KernelExpansion
 from pavelab.forms.network import DenseNetwork
+from pavelab.models.registry import split_spec
+from pavelab.models.threads import one_blas_thread
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.document import Block, Chart, Facts, Grid, Paragraph
 from pavelab.reports.figures.scores import Pair, errors_figure, kernel_figure, series_figure, weights_figure
@@ -110,6 +115,24 @@ def parts_grid(name: str, models: Mapping[str, Mapping[str, Pair]], note: str = 
     frame = pd.DataFrame(rows, columns=["Model", "Part", "Rows", *symbols, "Objective"])
     unitless = [symbol for symbol in [*symbols, "Objective"] if symbol not in ("MAE", "RMSE")]
     return Grid(f"Scores by part {name}", frame, note, dict.fromkeys(unitless, 3))
+
+
+def learner_blocks(
+    data: Dataset, position: int, spec: str, seed: int = 0, features: FeatureChoice | None = None, **settings: Any
+) -> list[Block]:
+    """What an LSSVM, a network or a random forest shows of itself when fitted on all rows; nothing for the others."""
+    kind, target, rows = split_spec(spec)[0], data.targets[position], data.measured_rows(position)
+    if kind not in ("lssvm", "ann", "random-forest"):
+        return []
+    with one_blas_thread():
+        predictor, learner = train(data, position, rows, spec, seed, features, **settings)
+    measured, out_of_bag = data.Y[rows, position], getattr(learner, "out_of_bag_", None)
+    if out_of_bag is None:
+        return inner_blocks(target.name, predictor, data.X[rows], measured)
+    scored = np.isfinite(out_of_bag)
+    scores = all_scores(measured[scored], out_of_bag[scored])
+    text = f"RMSE {with_unit(scores['rmse'], target.unit, 3)}, R² {scores['r2']:.3f}"
+    return [Facts(f"Out-of-bag error {target.label}", {"Each row by the trees that did not draw its mix": text})]
 
 
 def inner_blocks(name: str, predictor: Predictor, coded: np.ndarray, measured: np.ndarray) -> list[Block]:

@@ -1,0 +1,148 @@
+"""Several models on the same splits of a dataset, with every run kept."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.training import FeatureChoice
+from pavelab.fitting.trials import Fitter, Trials
+from pavelab.models.base import require_choice
+from pavelab.models.registry import LEARNERS, make_learner
+from pavelab.validation.parallel import Progress, Workers
+from pavelab.validation.search import Search, candidates
+from pavelab.validation.significance import Difference, PairTest, corrected_t_test, mean_ranks, pair_tests
+from pavelab.validation.splits import Scheme
+from pavelab.validation.splits import scheme as make_scheme
+
+DEFAULT_MODELS = ("auto", "linear")
+RUN_SCORES = ("rmse", "mae", "r2", "r")
+
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`runs` has a row for each target, model and run. Methods take a target by its position."""
+
+    trials: Trials
+    hold_out: Literal["mix", "source"]
+    runs: pd.DataFrame
+    first_round: Mapping[tuple[int, str, int], Mapping[str, list[float]]]
+
+    @property
+    def data(self) -> Dataset:
+        return self.trials.data
+
+    def runs_of(self, target: int) -> pd.DataFrame:
+        return self.runs[self.runs["target"] == self.data.targets[target].name]
+
+    def values(self, target: int, score: str = "rmse") -> dict[str, np.ndarray]:
+        """For each model, that score run by run. The model with the least mean RMSE comes first."""
+        by_model = dict(iter(self.runs_of(target).groupby("model", sort=False)))
+        ranked = sorted(by_model, key=lambda model: by_model[model]["rmse"].mean())
+        return {str(model): by_model[model][score].to_numpy() for model in ranked}
+
+    def summary(self, target: int = 0) -> pd.DataFrame:
+        """For each model, best first: each score's mean and SD, the median RMSE, the mean rank, and the failed runs.
+
+        `r2_pooled` sets the squared errors of all runs against the variance of all results. Unlike the mean of the
+        runs' R², it stays meaningful when a test part holds few mixes.
+        """
+        errors, weights = self.values(target), self.values(target, "test_rows")
+        scores = {score: self.values(target, score) for score in RUN_SCORES}
+        ranks, variance = mean_ranks(errors), np.nanvar(self.data.Y[:, target])
+        rows: dict[str, dict[str, Any]] = {}
+        for model, rmse in errors.items():
+            row = rows[model] = {}
+            for score, values in scores.items():
+                with np.errstate(invalid="ignore"):  # a failed run's error is infinite
+                    row[f"{score}_mean"], row[f"{score}_sd"] = pd.Series(values[model]).agg(["mean", "std"])
+            row["rmse_median"] = np.median(rmse)
+            row["r2_pooled"] = 1 - np.average(rmse**2, weights=weights[model]) / variance
+            row["mean_rank"], row["failed_runs"] = ranks[model], int(np.isinf(rmse).sum())
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+    def pair_tests(self, target: int = 0) -> list[PairTest]:
+        """Wilcoxon's test and the corrected t test on the RMSE of each pair of models, the better one first."""
+        return pair_tests(self.values(target), self._test_to_training(target))
+
+    def against_mean(self, target: int, model: str) -> Difference:
+        """The model's RMSE less that of predicting the training part's mean."""
+        gaps = self.values(target)[model] - self.values(target, "baseline_rmse")[model]
+        return corrected_t_test(gaps, self._test_to_training(target))
+
+    def _test_to_training(self, target: int) -> float:
+        runs = self.runs_of(target)
+        return float(runs["test_rows"].sum() / runs["training_rows"].sum())
+
+    def first_split(self, target: int, model: str) -> dict[str, Pair]:
+        """Measured and predicted values of each part of the first split: training, validation if any, and test."""
+        predicted, parts = self.first_round[target, model, 0], self.trials.parts(target, 0)._asdict()
+        return {
+            part: (self.data.Y[rows, target], np.array(predicted[part])) for part, rows in parts.items() if len(rows)
+        }
+
+    def held_out(self, target: int, model: str) -> tuple[np.ndarray, np.ndarray]:
+        """The test rows of the first split and their predictions. For k-fold, every row, from the first repeat."""
+        runs = range(self.trials.scheme.round_length(self.trials.units[self.data.measured_rows(target)]))
+        rows = np.concatenate([self.trials.parts(target, run).test for run in runs])
+        predicted = np.concatenate([self.first_round[target, model, run]["test"] for run in runs])
+        return np.sort(rows), predicted[np.argsort(rows)]
+
+
+def compare(
+    data: Dataset,
+    models: str | Sequence[str] | Mapping[str, str | Fitter] | None = None,
+    scheme: Scheme | None = None,
+    *,
+    hold_out: Literal["mix", "source"] = "mix",
+    search: Search | None = None,
+    trials: int = 10,
+    features: FeatureChoice | None = None,
+    seed: int = 0,
+    workers: Workers | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Test each model on the same splits, which never divide a mix.
+
+    Parameters
+    ----------
+    data : what `pavelab.fitting.prepare.prepare` returns
+    models : names such as "gp" or "svr:C=[1,10,100]", or a mapping from a label to a name or to your own `Fitter`
+    scheme : from `pavelab.validation.splits.scheme`. By default 1,000 Monte Carlo splits, 30 % held out.
+    hold_out : "source" holds out whole sources
+    search, trials : tune each model inside each training part, on its whole grid or on `trials` random settings
+    workers : where the fits run, and the checkpoint. The numbers depend on `seed` alone.
+    """
+    require_choice("What is held out", hold_out, ("mix", "source"))
+    units = data.groups if hold_out == "mix" else data.sources
+    if units is None:
+        raise PavelabError("No column names the sources, so none can be held out. Name one with --source.")
+    scheme, named = scheme or make_scheme(), _named(models)
+    for model in named.values():
+        if isinstance(model, str):  # a misspelt name is refused before any work
+            make_learner(model, **candidates(model, search, trials, seed)[0])
+    measured = [units[data.measured_rows(target)] for target in range(len(data.targets))]
+    for groups in measured:
+        scheme.check(groups, "mixes" if hold_out == "mix" else "sources")
+    work = Trials(data, units, named, scheme, search, trials, features, seed, tuple(map(scheme.run_count, measured)))
+
+    rows, first_round = [], {}
+    for number, result in enumerate((workers or Workers()).run(work, len(work), progress)):
+        task = work.task(number)
+        if "predicted" in result:
+            first_round[task.target, task.model, task.run] = result.pop("predicted")
+        rows.append({"target": data.targets[task.target].name, "model": task.model, "run": task.run + 1, **result})
+    return Comparison(work, hold_out, pd.DataFrame(rows), first_round)
+
+
+def _named(models: str | Sequence[str] | Mapping[str, str | Fitter] | None) -> dict[str, str | Fitter]:
+    if isinstance(models, Mapping):
+        return dict(models)
+    specs = [models] if isinstance(models, str) else models or DEFAULT_MODELS
+    return {name: name for spec in specs for name in (LEARNERS if spec == "all" else [spec])}

@@ -1,0 +1,107 @@
+"""One model on one split: tuned, fitted and scored. It is the task that a comparison hands to its workers."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.training import FeatureChoice, train
+from pavelab.models.folds import Split, folds_by_mix
+from pavelab.validation.metrics import headline_scores, rmse
+from pavelab.validation.scores import pearson
+from pavelab.validation.search import Search, candidates
+from pavelab.validation.splits import Parts, Scheme
+
+#: A model that is not in the registry: (dataset, target's position, training rows) to a function of a coded matrix.
+Fitter = Callable[[Dataset, int, np.ndarray], Callable[[np.ndarray], np.ndarray]]
+
+_INNER_FOLDS = 5
+
+
+class Task(NamedTuple):
+    target: int
+    model: str
+    run: int
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`units` numbers what each row is held out with: its mix or its source."""
+
+    data: Dataset
+    units: np.ndarray
+    models: dict[str, str | Fitter]
+    scheme: Scheme
+    search: Search | None
+    trials: int
+    features: FeatureChoice | None
+    seed: int
+    run_counts: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return sum(self.run_counts) * len(self.models)
+
+    def task(self, number: int) -> Task:
+        """The models take turns, so that the first tasks show how long all will take."""
+        run, model = divmod(number, len(self.models))
+        target = 0
+        while run >= self.run_counts[target]:
+            run, target = run - self.run_counts[target], target + 1
+        return Task(target, list(self.models)[model], run)
+
+    def parts(self, target: int, run: int) -> Parts:
+        rows = self.data.measured_rows(target)
+        return Parts(*(rows[part] for part in self.scheme.split(self.units[rows], self.seed, run)))
+
+    def __call__(self, number: int) -> dict[str, Any]:
+        """The task's scores and chosen settings and, in the first round, its predictions for each part."""
+        target, name, run = self.task(number)
+        parts, model, y = self.parts(target, run), self.models[name], self.data.Y[:, target]
+        settings: dict[str, Any] = {}
+        if isinstance(model, str):
+            seed = int(np.random.SeedSequence([self.seed, run, 1]).generate_state(1)[0] >> 1)
+            settings = self._tune(model, target, parts, seed)
+            predict = train(self.data, target, parts.training, model, seed, self.features, **settings)[0].predict
+        else:
+            predict = model(self.data, target, parts.training)
+        predicted = {"test": predict(self.data.X[parts.test])}
+        scores = {"training_rows": len(parts.training), "test_rows": len(parts.test)}
+        result: dict[str, Any] = {**scores, **_scores(y[parts.test], predicted["test"])}
+        result["baseline_rmse"] = rmse(y[parts.test], y[parts.training].mean())
+        if len(parts.validation):
+            predicted["validation"] = predict(self.data.X[parts.validation])
+            result["validation_rmse"] = _scores(y[parts.validation], predicted["validation"])["rmse"]
+        if run < self.scheme.folds:
+            predicted["training"] = predict(self.data.X[parts.training])
+            result["predicted"] = {part: values.tolist() for part, values in predicted.items()}
+        return result | {"settings": ",".join(f"{key}={value!r}" for key, value in sorted(settings.items()))}
+
+    def _tune(self, spec: str, target: int, parts: Parts, seed: int) -> dict[str, Any]:
+        """The settings with the least error on the validation part, or else on folds of the training part."""
+        options = candidates(spec, self.search, self.trials, seed) if self.search or "[" in spec else [{}]
+        units = self.units[parts.training]
+        if len(options) == 1 or (np.ptp(units) == 0 and not len(parts.validation)):
+            return options[0]
+        inner: Sequence[Split] = [(parts.training, parts.validation)]
+        if not len(parts.validation):
+            folds = folds_by_mix(units, _INNER_FOLDS, np.random.default_rng(seed))
+            inner = [(parts.training[rest], parts.training[held_out]) for rest, held_out in folds]
+
+        def squared_error(settings: dict[str, Any]) -> float:
+            total = 0.0
+            for rest, held_out in inner:
+                predictor = train(self.data, target, rest, spec, seed, self.features, **settings)[0]
+                total += np.sum((predictor.predict(self.data.X[held_out]) - self.data.Y[held_out, target]) ** 2)
+            return math.inf if math.isnan(total) else total
+
+        return min(options, key=squared_error)
+
+
+def _scores(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """A run in which some row has no prediction has an infinite error: dropping it would flatter the model."""
+    if not np.isfinite(predicted).all():
+        return {"rmse": math.inf, "mae": math.inf, "r2": -math.inf, "r": math.nan}
+    return {**headline_scores(measured, predicted), "r": pearson(measured, predicted)}

@@ -1,0 +1,244 @@
+"""The report of a comparison of models on the same splits."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.fitting.comparison import Comparison
+from pavelab.models.registry import split_spec
+from pavelab.numbers import readable, with_unit
+from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Heading, Paragraph, Verdict
+from pavelab.reports.figures.scores import parity_figure
+from pavelab.reports.figures.validation import runs_figure
+from pavelab.reports.scores import learner_blocks, parts_grid, score_blocks
+from pavelab.validation.significance import friedman
+
+_SIGNIFICANT = 0.05
+_LEAST_RUNS_TO_TEST = 5
+_MOST_PARITY_PANELS = 6
+_RUN_COLUMNS = {
+    "model": "Model",
+    "run": "Run",
+    "training_rows": "Training rows",
+    "test_rows": "Test rows",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "r": "R",
+    "validation_rmse": "Validation RMSE",
+    "baseline_rmse": "RMSE of the mean",
+    "settings": "Chosen settings",
+}
+
+
+def comparison_summary(comparison: Comparison) -> dict[str, Any]:
+    """What `pavelab validate --json` prints."""
+    data, trials = comparison.data, comparison.trials
+    targets, tests = {}, {}
+    for position, target in enumerate(data.targets):
+        targets[target.name] = comparison.summary(position).to_dict("index")
+        if trials.run_counts[position] >= _LEAST_RUNS_TO_TEST:
+            overall = friedman(comparison.values(position))
+            pairs = [
+                pair._asdict() | {"difference": pair.difference._asdict()} for pair in comparison.pair_tests(position)
+            ]
+            tests[target.name] = {"friedman": overall and {"statistic": overall[0], "p": overall[1]}, "pairs": pairs}
+    return {
+        "verdicts": [verdict.text for verdict in _verdicts(comparison)],
+        "runs": max(trials.run_counts),
+        "scheme": trials.scheme.name,
+        "held_out": comparison.hold_out,
+        "seed": trials.seed,
+        "rows": len(data.X),
+        "groups": data.mixes,
+        "inputs": [variable.name for variable in data.inputs],
+        "targets": targets,
+        "tests": tests,
+        "left_out": data.left_out,
+        "remarks": data.remarks,
+    }
+
+
+def comparison_document(comparison: Comparison, command: str = "", tolerance: float | None = None) -> Document:
+    """`command` is shown as the way to repeat the run. `tolerance` is for the histogram of errors."""
+    data = comparison.data
+    blocks: list[Block] = [*_verdicts(comparison)]
+    for position, target in enumerate(data.targets):
+        blocks += [Heading(target.name), _summary_grid(comparison, position), *run_blocks(comparison, position)]
+        blocks += _first_round_blocks(comparison, position, tolerance)
+    facts = {
+        "Splits": f"{scheme_text(comparison)}. Every model gets the same splits, and no run is dropped.",
+        "Mixes": f"{data.grouping} Change this with --group.",
+        "Inputs": f"{', '.join(variable.name for variable in data.inputs)}. Change them with --input or --ignore.",
+    }
+    blocks += [Heading("What was done"), Facts("", facts, brief=True)]
+    if data.left_out:
+        blocks.append(Grid("Left out", pd.DataFrame(data.left_out.items(), columns=["Column", "Why"])))
+    if data.remarks:
+        blocks.append(Bullets(data.remarks, brief=True))
+    if command:
+        blocks.append(Code("How to repeat this run", command))
+    title = f"Validation of {', '.join(target.label for target in data.targets)}"
+    return Document(title, f"{data.origin}: {len(data.X)} rows of {data.mixes} mixes", blocks)
+
+
+def scheme_text(comparison: Comparison) -> str:
+    scheme, runs = comparison.trials.scheme, max(comparison.trials.run_counts)
+    units = "mixes" if comparison.hold_out == "mix" else "sources"
+    if scheme.name == "k-fold":
+        repeats = f", repeated {scheme.repeats} times" if scheme.repeats > 1 else ""
+        return f"{runs // scheme.repeats} folds of the {units}{repeats}"
+    text = f"{runs} random split{'s' * (runs > 1)} with {100 * scheme.test_share:g} % of the {units} for testing"
+    return text + (f" and {100 * scheme.validation_share:g} % for validation" if scheme.validation_share else "")
+
+
+def _verdicts(comparison: Comparison) -> list[Verdict]:
+    found = [_verdict(comparison, position) for position in range(len(comparison.data.targets))]
+    if (source := comparison.data.source) and comparison.hold_out == "mix":
+        text = f"These errors are for a new mix from a known {source.name}."
+        found.append(Verdict(text, "warning", "For a new one they may be far larger: see --hold-out source."))
+    return found
+
+
+def _verdict(comparison: Comparison, position: int) -> Verdict:
+    target, errors = comparison.data.targets[position], comparison.values(position)
+    best = next(iter(errors))
+    runs, units = len(errors[best]), "mixes" if comparison.hold_out == "mix" else "sources"
+    if not np.isfinite(errors[best]).all():
+        return Verdict(f"No model predicts {target.label} for every row in every run.", "bad")
+    figure = f"RMSE {with_unit(errors[best].mean(), target.unit, 3)} on new {units}"
+    gain, pooled = comparison.against_mean(position, best), comparison.summary(position)["r2_pooled"].iloc[0]
+    baseline = f"Predicting the mean gives {with_unit(errors[best].mean() - gain.mean, target.unit, 3)}."
+    if gain.mean >= 0 or pooled <= 0 or (runs >= _LEAST_RUNS_TO_TEST and not gain.p < 2 * _SIGNIFICANT):
+        text = f"No model clearly beats the mean for {target.label}."
+        return Verdict(text, "bad", f"The best, {best}, has {figure}. {baseline}")
+    if runs < _LEAST_RUNS_TO_TEST:
+        detail = f"{baseline} Another split may rank and score them differently: use more runs before relying on it."
+        return Verdict(f"{target.label}: {best} has {figure}, in {runs} split{'s' * (runs > 1)}.", "warning", detail)
+    low, high = (readable(value, 3) for value in np.quantile(errors[best], [0.05, 0.95]))
+    detail = f"Nine splits in ten give {low} to {high}. {baseline}"
+    if len(errors) == 1:
+        return Verdict(f"{target.label}: {best} has a mean {figure}.", "good", detail)
+    pairs = [pair for pair in comparison.pair_tests(position) if pair.first == best]
+    if tied := [pair.second for pair in pairs if pair.corrected_p >= _SIGNIFICANT]:
+        detail += f" Its lead over {', '.join(tied)} is within what chance gives on a table of this size."
+    else:
+        detail += " Its lead holds after allowing for the overlap of the splits."
+    return Verdict(f"{target.label}: {best} has the least mean error, {figure}.", "good", detail)
+
+
+def _summary_grid(comparison: Comparison, position: int) -> Grid:
+    target, summary = comparison.data.targets[position], comparison.summary(position)
+    unit = f" ({target.unit})" if target.unit else ""
+    columns = {
+        "rmse_mean": f"RMSE{unit}",
+        "rmse_sd": "SD of RMSE",
+        "rmse_median": "Median RMSE",
+        "mae_mean": f"MAE{unit}",
+        "r_mean": "R",
+        "r2_pooled": "R²",
+        **({"mean_rank": "Mean rank"} if len(summary) > 1 else {}),
+        **({"failed_runs": "Failed runs"} if summary["failed_runs"].any() else {}),
+    }
+    note = "Means over the runs' test parts; R² pools their errors."
+    if len(summary) > 1:
+        note += " The best of several is a little flattered by being picked."
+    frame = summary[list(columns)].rename(columns=columns).rename_axis("Model").reset_index().dropna(axis=1, how="all")
+    return Grid(f"Models {target.label}", frame, note, {"R": 3, "R²": 3, "Mean rank": 2}, brief=True)
+
+
+def run_blocks(comparison: Comparison, position: int, kept: Mapping[str, np.ndarray] | None = None) -> list[Block]:
+    """Convergence and density, the tests between models, and every run. `kept` masks the runs that are plotted."""
+    target, runs = comparison.data.targets[position], comparison.runs_of(position)
+    frame = runs[[column for column in _RUN_COLUMNS if column in runs]].rename(columns=_RUN_COLUMNS)
+    blocks: list[Block] = []
+    if comparison.trials.run_counts[position] >= _LEAST_RUNS_TO_TEST:
+        unit = f" ({target.unit})" if target.unit else ""
+        labels = {"rmse": f"RMSE{unit}", "mae": f"MAE{unit}", "r": "R"}
+        scores = {
+            label: {model: v[kept[model]] if kept else v for model, v in comparison.values(position, score).items()}
+            for score, label in labels.items()
+        }
+        caption = f"{target.label}, on the test parts. Where a mean has levelled off, more runs will not change it."
+        blocks += [
+            Chart(f"{target.label} runs", partial(runs_figure, scores), caption),
+            *_test_blocks(comparison, position),
+        ]
+    if len(tuned := frame[frame["Chosen settings"] != ""]):
+        counts = tuned.groupby("Model", sort=False)["Chosen settings"].value_counts().reset_index(name="Runs")
+        note = "The commonest choices. Each was made without sight of its run's test part."
+        blocks.append(Grid(f"Search {target.label}", counts.groupby("Model").head(3), note))
+    else:
+        frame = frame.drop(columns="Chosen settings")
+    return [*blocks, Grid(f"Runs {target.label}", frame, shown_rows=0)]
+
+
+def _test_blocks(comparison: Comparison, position: int) -> list[Block]:
+    rows = [
+        (pair.first, pair.second, 100 * pair.first_wins, *pair.difference[:3], *map(_p_text, pair[-2:]))
+        for pair in comparison.pair_tests(position)
+    ]
+    if not rows:
+        return []
+    columns = ["Model", "Against", "Wins (%)", "RMSE difference", "95 % from", "to", "Wilcoxon p", "Corrected p"]
+    note = (
+        "Go by the corrected p and its interval, which allow for splits that share rows. Friedman's and Wilcoxon's "
+        "tests take the runs as independent, so with enough runs they find any difference significant."
+    )
+    if overall := friedman(comparison.values(position)):
+        note = f"Friedman's test: χ² = {readable(overall[0])}, p {_p_text(overall[1], '= ')}. {note}"
+    label = comparison.data.targets[position].label
+    return [Grid(f"Tests {label}", pd.DataFrame(rows, columns=columns), note, {"Wins (%)": 0}, shown_rows=30)]
+
+
+def _p_text(p: float, sign: str = "") -> str:
+    return "< 0.001" if p < 0.001 else "" if np.isnan(p) else f"{sign}{p:.3f}"
+
+
+def split_blocks(comparison: Comparison, position: int) -> list[Block]:
+    """Each model's scores and parity plot for the parts of the first split."""
+    target = comparison.data.targets[position]
+    models = {model: comparison.first_split(position, model) for model in comparison.values(position)}
+    draw = partial(parity_figure, target.name, dict(list(models.items())[:_MOST_PARITY_PANELS]))
+    return [
+        parts_grid(target.label, models, "The first split alone."),
+        Chart(f"{target.label} first split", draw, "The first split. The dashed line is fitted to the test part."),
+    ]
+
+
+def held_out_blocks(comparison: Comparison, position: int, model: str, tolerance: float | None = None) -> list[Block]:
+    """All the scores of one model's first held-out predictions."""
+    data, target = comparison.data, comparison.data.targets[position]
+    rows, predicted = comparison.held_out(position, model)
+    part = (
+        "each row, held out in the first repeat"
+        if comparison.trials.scheme.folds > 1
+        else "the first split's test part"
+    )
+    measured, basis = data.Y[rows, position], f"{model} on {part}."
+    frame = pd.DataFrame({"Cell": np.array(data.places[position])[rows], "Measured": measured, model: predicted})
+    return [
+        *score_blocks(
+            target.name, target.unit, measured, predicted, inputs=len(data.inputs), tolerance=tolerance, basis=basis
+        ),
+        Grid(f"Held out {target.label}", frame, shown_rows=0),
+    ]
+
+
+def _first_round_blocks(comparison: Comparison, position: int, tolerance: float | None) -> list[Block]:
+    trials, ranked = comparison.trials, list(comparison.values(position))
+    blocks: list[Block] = [Heading("A closer look", 3)]
+    if trials.scheme.name != "k-fold":
+        blocks += [Paragraph("One split is partly luck: the means above are the better guide.")] * (
+            trials.scheme.runs > 1
+        )
+        blocks += split_blocks(comparison, position)
+    blocks += held_out_blocks(comparison, position, ranked[0], tolerance)
+    for model, settings in comparison.values(position, "settings").items():
+        if isinstance(spec := trials.models[model], str):
+            chosen = split_spec(f"{split_spec(spec)[0]}:{pd.Series(settings).mode()[0]}")[1]
+            blocks += learner_blocks(comparison.data, position, spec, trials.seed, trials.features, **chosen)
+    return blocks
