@@ -1,20 +1,29 @@
 """The glossary: each lab quantity once, with its symbol, synonyms, units and possible range."""
 
+from pavelab.quantities.ages import TEST_AGES, split_age
 from pavelab.quantities.catalogue import QUANTITIES
-from pavelab.quantities.glossary import lookup
+from pavelab.quantities.context import parse_headers
+from pavelab.quantities.glossary import as_category, lookup, unit_for
 from pavelab.quantities.headers import Header, match_name, parse_header
 from pavelab.quantities.quantity import Quantity, Stage
 from pavelab.quantities.units import canonical_unit, convert, dimension
+from pavelab.quantities.words import fold
 
 __all__ = [
     "QUANTITIES",
+    "TEST_AGES",
     "Header",
     "Quantity",
     "Stage",
+    "as_category",
     "canonical_unit",
     "convert",
     "dimension",
+    "fold",
     "lookup",
     "match_name",
     "parse_header",
+    "parse_headers",
+    "split_age",
+    "unit_for",
 ]

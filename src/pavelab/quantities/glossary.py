@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pavelab.errors import PavelabError
 from pavelab.quantities.catalogue import QUANTITIES
 from pavelab.quantities.quantity import Quantity
-from pavelab.quantities.units import dimension
+from pavelab.quantities.units import AS_FORCE, dimension
 from pavelab.quantities.words import words
 
 _BY_KEY = {quantity.key: quantity for quantity in QUANTITIES}
@@ -23,22 +23,26 @@ _HARMLESS = frozenset(
         "contenido teor teneur gehalt priori information"
     )
 )
+_HARMLESS_IN_LABELS = frozenset(words("of the in de del da do"))
 # Words that make a header about something else, however distinctive the rest: "Slump cone type".
 _TURNING = frozenset(words("type method ratio class grade age time date temperature rate spec limit required"))
-# The other dimensions that a quantity comes in, by the dimension of its usual unit.
-_ALSO = {
-    "density": {"fraction", "mass", "volume", "dosage"},
-    "force": {"mass"},
-}
+# The strength of an ingredient is not a result of the mix.
+_INGREDIENTS = frozenset(words("cement fibre fiber aggregate steel rock binder bitumen parent geogrid geotextile"))
+_AMOUNTS = {"density", "fraction", "mass", "volume", "dosage"}
 _DOSED = {"fibre", "filler", "lime", "stabiliser", "modifier_dosage"}
-# Ratios that are written with no word "ratio", and results named after their conditions, outrank their parts.
+# "SD of strength" is a spread and "Cement cost" a cost, whatever else they name.
 _DOMINANT = {"result_spread", "effect", "row_id", "cost", "co2", "date"}
+# What a quantity's header means over a column of words: "Bitumen" over "60/70".
+_AS_CATEGORY = {"bitumen_content": "binder_grade", "penetration": "binder_grade", "modifier_dosage": "modifier_type"}
+_AS_CATEGORY |= {"fibre": "modifier_type"}
 
 
 class _Phrase(NamedTuple):
     words: frozenset[str]
     distinctive: bool
     quantity: Quantity
+    # Initials such as "w c" mean something else in another order.
+    initials: str
 
 
 def lookup(key: str) -> Quantity:
@@ -50,38 +54,62 @@ def lookup(key: str) -> Quantity:
 
 def identify(header_words: Sequence[str], unit: str | None) -> Quantity | None:
     """The quantity whose synonym covers most of the words and which can be measured in `unit`."""
-    present = frozenset(header_words)
-    found = [phrase for word in present for phrase in _phrases().get(word, ()) if phrase.words <= present]
-    best, best_rank = None, None
+    present, in_order = frozenset(header_words), f" {' '.join(header_words)} "
+    found = [
+        phrase
+        for word in present
+        for phrase in _phrases().get(word, ())
+        if phrase.words <= present and phrase.initials in in_order and takes_unit(phrase.quantity, unit)
+    ]
+    ranked = []
     for phrase in found:
         quantity = phrase.quantity
-        if not _takes(quantity, unit):
-            continue
-        others = {word for word in present - phrase.words if not word[0].isdigit()}
-        strangers = others - _HARMLESS - _own_words(quantity.key)
-        strangers -= {word for other in found if other.quantity is quantity for word in other.words}
+        explained = {word for other in found if other.quantity is quantity for word in other.words}
+        strangers = _strangers(present - explained, quantity)
         dominant = phrase.distinctive and quantity.key in _DOMINANT
-        if strangers and (not phrase.distinctive or (strangers & _TURNING and not dominant)):
-            continue
-        usual = dimension(unit) == dimension(quantity.unit)
-        informative = len(phrase.words - _HARMLESS)
-        rank = (not strangers, dominant, informative, len(phrase.words), usual, -_order()[quantity.key])
-        if best_rank is None or rank > best_rank:
-            best, best_rank = quantity, rank
-    return best
+        turned = strangers & _TURNING or (quantity.stage == "result" and strangers & _INGREDIENTS)
+        if not strangers or dominant or (phrase.distinctive and not turned):
+            usual = dimension(unit) == dimension(quantity.unit)
+            size = len(phrase.words - _HARMLESS), len(phrase.words)
+            ranked.append(((not strangers, dominant, size, usual, -_order()[quantity.key]), quantity.key))
+    return _BY_KEY[max(ranked)[1]] if ranked else None
 
 
-def _takes(quantity: Quantity, unit: str | None) -> bool:
+def takes_unit(quantity: Quantity, unit: str | None) -> bool:
+    """Whether the quantity can be written in this unit. Ingredients come by mass, by volume and in per cent."""
     given, usual = dimension(unit), dimension(quantity.unit)
     if given is None or given == usual:
         return True
     if quantity.stage == "label":
         return False
     if usual is None:
-        return quantity.stage == "result" or quantity.family == "footprint" or given in ("fraction", "density")
-    if quantity.key in _DOSED:
-        return given == "density" or given in _ALSO["density"]
-    return given in _ALSO.get(usual, ()) and quantity.key not in ("density", "max_dry_density")
+        if quantity.stage == "result":
+            return given != "density"
+        is_gravity = quantity.symbol.startswith("G") and given == "density"
+        return quantity.family == "footprint" or is_gravity or (quantity.family == "water" and given == "fraction")
+    is_amount = usual == "density" and quantity.stage == "batching" and quantity.key != "max_dry_density"
+    if is_amount or quantity.key in _DOSED:
+        return given in _AMOUNTS
+    return (usual, given) == ("force", "mass")
+
+
+def unit_for(quantity: Quantity | None, unit: str | None) -> str | None:
+    """The unit that a lab means: "kg" beside a stability is kgf."""
+    return AS_FORCE.get(unit, unit) if unit and quantity and dimension(quantity.unit) == "force" else unit
+
+
+def as_category(quantity: Quantity | None) -> Quantity | None:
+    """The quantity of a column that turns out to hold words, and so no amount."""
+    if quantity and quantity.key in _AS_CATEGORY:
+        return _BY_KEY[_AS_CATEGORY[quantity.key]]
+    return None if quantity and quantity.stage == "batching" and quantity.low is not None else quantity
+
+
+def _strangers(others: frozenset[str], quantity: Quantity) -> set[str]:
+    """The words that the quantity does not account for. "Specimen 2" is a result, so labels bear no number."""
+    is_label = quantity.stage == "label"
+    harmless = (_HARMLESS_IN_LABELS if is_label else _HARMLESS) | _own_words(quantity.key)
+    return {word for word in others - harmless if is_label or not word[0].isdigit()}
 
 
 @cache
@@ -103,5 +131,6 @@ def _phrases() -> dict[str, list[_Phrase]]:
         for synonym in (quantity.name.replace("/", " "), *quantity.synonyms.split(",")):
             for choice in product(*(part.split("/") for part in synonym.split())):
                 if phrase := words(" ".join(choice)):
-                    filed[phrase[0]].append(_Phrase(frozenset(phrase), synonym.endswith("*"), quantity))
+                    initials = f" {' '.join(phrase)} " if all(len(word) == 1 for word in phrase) else ""
+                    filed[phrase[0]].append(_Phrase(frozenset(phrase), synonym.endswith("*"), quantity, initials))
     return filed

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pavelab.quantities.glossary import identify, lookup
+from pavelab.quantities.ages import split_age
+from pavelab.quantities.glossary import identify, lookup, unit_for
 from pavelab.quantities.quantity import Quantity
 from pavelab.quantities.sieves import sieve_size
-from pavelab.quantities.units import AS_FORCE, canonical_unit, dimension
+from pavelab.quantities.units import canonical_unit, dimension
 from pavelab.quantities.words import fold, words
 
 # A longer header is prose, and is not searched.
@@ -48,10 +49,8 @@ def parse_header(text: str) -> Header:
         return Header(label, unit, lookup("retained" if "ret" in fold(text) else "passing"), sieve_mm)
     label, unit = _split_unit(text)
     quantity = _quantity(label, unit)
-    if quantity and dimension(quantity.unit) == "force" and unit:
-        unit = AS_FORCE.get(unit, unit)
     control = bool(quantity and quantity.key != "effect" and quantity.stage != "label" and "control" in words(label))
-    return Header(label, unit, quantity, None, control)
+    return Header(label, unit_for(quantity, unit), quantity, None, control)
 
 
 def match_name(wanted: str, names: Sequence[str]) -> str | None:
@@ -79,12 +78,18 @@ def _label_and_unit(name: str) -> str:
 
 
 def _quantity(label: str, unit: str | None) -> Quantity | None:
-    """By all the words; failing that, by those outside brackets: "Cement (CEM I 42.5R)"."""
-    plain = re.sub(r"(?i)(@|\bat)?\s*-?\d+\s*(°|º|deg\w*)\s*[cf]?\b", " ", label)
-    quantity = identify(words(plain), unit) or identify(words(_BRACKETS.sub(" ", plain)), unit)
-    # "Sand/cement" and "SP/binder" are ratios, not amounts of either.
-    if quantity and quantity.stage == "batching" and quantity.unit and re.search(r"[^\W\d] ?/ ?[^\W\d]", plain):
-        return None
+    stem, age = split_age(re.sub(r"(?i)(@|\bat)? ?-?\d+ ?(°|º|deg\w*) ?[cf]?(?!\w)", " ", label))
+    if age is not None and not set(words(stem)) - {"age", "result", "mean", "average", "avg", *"123456"}:
+        return lookup("result_at_age")
+    quantity = identify(words(stem), unit)
+    if quantity is None and unit:  # "Cement (CEM I 42.5R) (kg/m3)"
+        quantity = identify(words(_BRACKETS.sub(" ", stem)), unit)
+    if quantity and (ratio := re.search(r"(?i)([^\W\d]+)(?: ?[/:] ?|[ _-]to[ _-])([^\W\d]+)", stem)):
+        # "A/C" and "F/C" are ratios, not asphalt content and fc; "cement/water" is not w/c.
+        if quantity.key in ("water_cement", "water_binder"):
+            return quantity if fold(ratio[1])[:1] in ("w", "a") else None
+        if len(ratio[1]) == 1 or (quantity.stage == "batching" and quantity.unit):
+            return quantity if quantity.stage == "condition" else None
     return quantity
 
 
@@ -124,6 +129,8 @@ def _unit_places(text: str) -> list[tuple[str, str, bool]]:
             places += [(label, part, True) for part in (parts[0], parts[-1]) if fold(part) not in _DOUBTFUL]
             if re.search(r"\d", " ".join(parts[1:-1])):
                 places.pop()
+    if unopened := re.fullmatch(r"([^(]*) (\S+)\)", text):
+        places.append((unopened[1], unopened[2], True))
     for gap in re.finditer(r"[\s_,/]+(?:in )?|(?=%$)", text):
         label, tail = text[: gap.start()], text[gap.end() :]
         # In "Gravel 10 mm" the unit is the size's, not the column's.

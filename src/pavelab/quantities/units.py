@@ -162,13 +162,13 @@ def _linear_map(source: str, target: str) -> tuple[float, float]:
     registry = _registry()
     if old.dimension == "temperature":
         zero, hundred = (registry.Quantity(t, old.definition).to(new.definition).magnitude for t in (0.0, 100.0))
-        return _tidy((hundred - zero) / 100), _tidy(zero)
+        return (_tidy(hundred) - _tidy(zero)) / 100, _tidy(zero)
     return _tidy((registry(old.definition) / registry(new.definition)).to("").magnitude), 0.0
 
 
 def _tidy(factor: float) -> float:
     """Without the rounding dust of the base units, so that kPa to MPa is exactly 0.001."""
-    return float(f"{factor:.13g}")
+    return float(f"{factor:.14g}")
 
 
 @cache

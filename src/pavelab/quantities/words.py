@@ -15,8 +15,9 @@ _NOT_PLURALS = frozenset({"days", "ggbs", "ggbfs", "mass", "basis", "series"})
 
 def fold(text: str) -> str:
     """`text` with no case, accents or superscripts, and single spaces."""
-    plain = unicodedata.normalize("NFKD", text)
-    return " ".join("".join(c for c in plain if not unicodedata.combining(c)).casefold().split())
+    if not text.isascii():
+        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return " ".join(text.casefold().split())
 
 
 def words(text: str) -> list[str]:

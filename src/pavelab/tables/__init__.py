@@ -1,6 +1,8 @@
 """Files into checked tables that remember their cells."""
 
+from pavelab.tables.columns import category_key
 from pavelab.tables.reader import read, read_text, sheet_names
+from pavelab.tables.stacking import stack_ages
 from pavelab.tables.table import Column, Note, Table
 
-__all__ = ["Column", "Note", "Table", "read", "read_text", "sheet_names"]
+__all__ = ["Column", "Note", "Table", "category_key", "read", "read_text", "sheet_names", "stack_ages"]

@@ -1,70 +1,141 @@
 """The one reader that every command and the app use."""
 
-import io
-from collections.abc import Mapping
-from os import PathLike
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from pavelab.errors import PavelabError
-from pavelab.quantities import canonical_unit, match_name, parse_header
-from pavelab.tables.grid import text_of
-from pavelab.tables.table import Column, Table
+from pavelab.files import PathLike
+from pavelab.quantities import fold
+from pavelab.tables import limits
+from pavelab.tables.assembly import with_units
+from pavelab.tables.cells import Kind, kinds_of
+from pavelab.tables.delimited import decode, text_grid
+from pavelab.tables.frames import frame_table
+from pavelab.tables.grid import Grid
+from pavelab.tables.sheets import table_in
+from pavelab.tables.table import Note, Table
+
+if TYPE_CHECKING:
+    from pavelab.tables.workbook import Workbook
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_STARTS = {b"%PDF": "a PDF", b"\x89PNG": "a picture", b"\xff\xd8\xff": "a picture", b"\x1f\x8b": "compressed"}
+_OTHER_STARTS |= dict.fromkeys((b"<?xml", b"<html", b"<!DOC", b"<table"), "a web page or XML")
 
 
 def read(
-    source: "str | PathLike[str] | pd.DataFrame | Table",
+    source: PathLike | pd.DataFrame | Table,
     sheet: str | None = None,
     *,
     header_row: int | None = None,
     units: Mapping[str, str] | None = None,
     decimal: str | None = None,
 ) -> Table:
-    """Read a CSV, TSV, xlsx, xls or ods file, or a DataFrame."""
+    """Read a CSV, TSV, xlsx, xls or ods file, or a DataFrame.
+
+    The options are needed only where a message asks for them. `header_row` counts from 1, `units` gives the unit that
+    a column's values are in, and `decimal` is "." or ",".
+
+    >>> from pavelab.examples import example_path
+    >>> table = read(example_path("sma.csv"))
+    >>> table.column("ms").unit, table.cell(0, "ms"), len(table.frame)
+    ('kN', 'F2', 60)
+    """
     if isinstance(source, Table):
-        return source
+        return with_units(source, units) if units else source
     if isinstance(source, pd.DataFrame):
-        return _build(source, "the DataFrame", None, None, None, units)
-    path, top = Path(source), (header_row or 1) - 1
-    if not path.is_file():
-        raise PavelabError(f"There is no file {path}.")
-    if not (names := sheet_names(path)):
-        frame = pd.read_csv(path, header=top, decimal=decimal or ".")
-    else:
-        sheet = sheet or names[0]
-        frame = pd.read_excel(path, sheet, header=top, engine="calamine")
-    return _build(frame.rename(columns=text_of), path.name, path, sheet, top, units)
+        return frame_table(source, units or {}, decimal)
+    if not isinstance(source, str | os.PathLike):
+        raise PavelabError(f"Give the path of a file or a DataFrame, not a {type(source).__name__}.")
+    path = Path(source)
+    data = _contents(path)
+
+    def read_grid(grid: Grid) -> Table:
+        return table_in(grid, path, header_row, units or {}, decimal)
+
+    if not data.startswith(_WORKBOOK_STARTS):
+        if sheet is not None:
+            raise PavelabError(f"{path.name} is a text file, which has no sheets. Leave out --sheet.")
+        return read_grid(text_grid(decode(data, path.name), path.name))
+    book = _workbook(data, path)
+    return _only_table(book, read_grid) if sheet is None else read_grid(book.grid(_sheet_named(book, str(sheet))))
 
 
-def read_text(text: str, origin: str = "pasted cells") -> Table:
-    """Read cells pasted from a spreadsheet."""
-    return _build(pd.read_csv(io.StringIO(text), sep="\t" if "\t" in text else ","), origin, None, None, 0, None)
+def read_text(text: str, origin: str = "pasted cells", *, decimal: str | None = None) -> Table:
+    """Read cells pasted from a spreadsheet, or the text of a CSV file."""
+    limits.check_bytes(len(text), limits.FILE_BYTES, origin)
+    return table_in(text_grid(text, origin), None, None, {}, decimal)
 
 
-def sheet_names(path: "str | PathLike[str]") -> list[str]:
-    """The sheets of a workbook; none for a text file."""
-    if Path(path).suffix.lower() not in (".xlsx", ".xls", ".ods"):
-        return []
-    return [str(name) for name in pd.ExcelFile(path, engine="calamine").sheet_names]
+def sheet_names(path: PathLike) -> list[str]:
+    """The visible sheets of a workbook; none for a text file."""
+    data = _contents(Path(path))
+    return _workbook(data, Path(path)).visible if data.startswith(_WORKBOOK_STARTS) else []
 
 
-def _build(frame, origin, path, sheet, top, units):
-    columns, data, written, places = [], {}, {}, {}
-    given = {match_name(name, [str(c) for c in frame]): canonical_unit(unit) for name, unit in (units or {}).items()}
-    for place, (name, cells) in enumerate(frame.reset_index(drop=True).items()):
-        name, header = str(name), parse_header(str(name))
-        numbers = pd.to_numeric(cells, errors="coerce").astype(float)
-        numeric = numbers.count() >= cells.replace(["NS", "N/a"], None).count()
-        data[name] = numbers if numeric else pd.Series([text_of(cell) for cell in cells], dtype=object)
-        written[name] = cells.to_numpy()
-        if top is not None:
-            places[name] = np.column_stack([np.arange(len(cells)) + top + 1, np.full(len(cells), place)])
-        kind = "number" if numeric else "category"
-        columns.append(
-            Column(
-                name, header.label, given.get(name, header.unit), kind, header.quantity, header.sieve_mm, header.control
-            )
+def _contents(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            limits.check_bytes(path.stat().st_size, limits.FILE_BYTES, path.name)
+            data = file.read(limits.FILE_BYTES + 1)  # a pipe has no size until it is read
+    except FileNotFoundError:
+        raise PavelabError(f"There is no file {path}. Check its name and folder.") from None
+    except OSError as error:
+        raise PavelabError(f"Cannot open {path}: {error.strerror}.") from None
+    limits.check_bytes(len(data), limits.FILE_BYTES, path.name)
+    for start, kind in _OTHER_STARTS.items():
+        if data.startswith(start):
+            raise PavelabError(f"{path.name} is {kind}, not a table. Save the table as xlsx or CSV.")
+    return data
+
+
+def _workbook(data: bytes, path: Path) -> "Workbook":
+    from pavelab.tables.workbook import Workbook
+
+    return Workbook(data, path.name)
+
+
+def _sheet_named(book: "Workbook", wanted: str) -> str:
+    matches = [wanted] if wanted in book.names else [name for name in book.names if fold(name) == fold(wanted)]
+    if len(matches) != 1:
+        raise PavelabError(f"{book.origin} has no sheet {wanted!r}. Its sheets are {', '.join(map(repr, book.names))}.")
+    return matches[0]
+
+
+def _only_table(book: "Workbook", read_grid: Callable[[Grid], Table]) -> Table:
+    """The one sheet that holds a table. Empty sheets and sheets of notes do not count."""
+    results: dict[str, Table | PavelabError] = {}
+    with_numbers: list[str] = []
+    for name in book.visible:
+        grid = book.grid(name)
+        if not pd.notna(grid.cells).any():
+            continue
+        try:
+            results[name] = table = read_grid(grid)
+            numeric = [column.name for column in table.columns if column.kind == "number"]
+            is_table = len(table.columns) > 1 and table.frame[numeric].notna().any(axis=None)
+        except PavelabError as error:
+            # A table that cannot be read must not be passed over for another.
+            results[name] = error
+            is_table = (kinds_of(grid.cells.ravel()) == Kind.NUMBER).sum() > 5
+        if is_table:
+            with_numbers.append(name)
+        if len(with_numbers) > 1:
+            break
+    if not results:
+        raise PavelabError(f"{book.origin} is empty.")
+    candidates = with_numbers or list(results)
+    if len(candidates) > 1:
+        raise PavelabError(
+            f"{book.origin} has several sheets: {', '.join(map(repr, book.visible))}. Choose one with --sheet."
         )
-    return Table(pd.DataFrame(data), tuple(columns), (), origin, path, sheet, written, places)
+    result = results[candidates[0]]
+    if isinstance(result, PavelabError):
+        raise result
+    note = Note("layout", f"Sheet {result.sheet!r} is read, as the only one with a table.")
+    return replace(result, notes=(note, *result.notes)) if len(results) > 1 else result

@@ -1,5 +1,6 @@
 """A checked table that remembers the cell each value came from."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -10,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from pavelab.errors import PavelabError
-from pavelab.quantities import Quantity, convert, match_name, parse_header
+from pavelab.quantities import Quantity, convert, fold, match_name, parse_header
+from pavelab.tables.cells import Kind, kind_of
 from pavelab.tables.grid import address, text_of
 
 
@@ -64,6 +66,7 @@ class Table:
             return self.columns[names.index(found)]
         quantity = parse_header(str(name)).quantity
         near = [column.name for column in self.find(quantity.key)] if quantity else []
+        near = near or [other for other in names if fold(str(name)) in fold(other)]
         near = near or get_close_matches(str(name), names, cutoff=0.6)
         listed = ", ".join(map(repr, near or names[:40]))
         advice = f"Did you mean {listed}?" if near else f"Its columns are {listed}."
@@ -83,11 +86,11 @@ class Table:
     def numbers(self, name: str, unit: str | None = None) -> np.ndarray:
         """A column as floats, converted to `unit` if both are known. A cell that cannot be read is refused."""
         column = self.column(name)
-        for note in self.notes:
-            if note.kind == "unreadable" and note.cells[0][1] == column.name:
-                raise PavelabError(f"{self.origin}: {note.message}")
+        self._refuse_unreadable(column)
         if column.kind == "category":
             texts = self.frame[column.name].dropna()
+            if texts.empty:
+                return np.full(len(self.frame), np.nan)
             row = int(pd.to_numeric(texts, errors="coerce").isna().idxmax())
             raise PavelabError(
                 f"{self.origin}: {column.name!r} must hold numbers, but {self.cell(row, name)} is {texts[row]!r}."
@@ -102,10 +105,32 @@ class Table:
         column = self.column(name)
         values = self.frame[column.name].to_numpy(dtype=object, copy=True)
         if column.kind == "category":
+            self._refuse_unreadable(column)
             return values
         cells = np.where(pd.isna(values), self.written.get(column.name, values), values)
-        return np.array([text_of(cell) for cell in cells], dtype=object)
+        if any(isinstance(cell, str) and kind_of(cell) == Kind.ERROR for cell in cells):
+            self._refuse_unreadable(column)
+        return np.array([None if pd.isna(cell) else text_of(cell) for cell in cells], dtype=object)
 
     def original(self) -> pd.DataFrame:
         """The data rows with the user's own values and text, to echo beside results."""
-        return pd.DataFrame({name: self.written.get(name, self.frame[name]) for name in self.frame})
+        return pd.DataFrame({column.name: self._as_written(column) for column in self.columns})
+
+    def _as_written(self, column: Column) -> pd.Series:
+        """Numbers typed as text in a file come back as numbers, so that a workbook can calculate with them."""
+        values = self.frame[column.name]
+        cells = self.written.get(column.name)
+        if cells is None:
+            return values
+        if column.kind == "number" and self.places:
+            is_label = column.quantity is not None and column.quantity.stage == "label"
+            padded = is_label and any(isinstance(cell, str) and re.match(r"0\d", cell) for cell in cells)
+            cells = cells if padded else np.where(values.isna(), cells, values)
+            whole = not padded and (values % 1 == 0).all() and values.abs().max() < 2**53
+            return values.astype("int64") if whole else pd.Series(cells, dtype=object).infer_objects()
+        return pd.Series(cells, dtype=cells.dtype)
+
+    def _refuse_unreadable(self, column: Column) -> None:
+        for note in self.notes:
+            if note.kind == "unreadable" and note.cells[0][1] == column.name:
+                raise PavelabError(f"{self.origin}: {note.message}")

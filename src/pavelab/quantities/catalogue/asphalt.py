@@ -43,8 +43,8 @@ QUANTITIES = (
         "modifier_dosage", "Modifier dosage", "", "%", 0, None, "batching", "modifier",
         "modifier, additive, plastic, polymer, rubber, crumb rubber, crm, sbs, sbr, eva, pet, hdpe, "
         "ldpe, sasobit, nanoclay, gilsonite, rejuvenator, plastic/rubber/polymer/additive/modifier "
-        "addition/content/dosage/percentage *",
-        qualifiers="waste recycled tyre tire addition bitumen binder",
+        "addition/dosage *",
+        qualifiers="waste recycled tyre tire addition bitumen binder total aggregate",
     ),
     Quantity(
         "modifier_type", "Modifier type", "", None, None, None, "batching", "modifier",
@@ -74,10 +74,6 @@ QUANTITIES = (
     Quantity(
         "absorption", "Aggregate absorption", "", "%", 0, None, "batching", "aggregate",
         "absorption, aggregate/agg/sand/rca absorption *, absorcion",
-    ),
-    Quantity(
-        "water_absorption", "Water absorption", "WA", "%", 0, None, "batching", "aggregate",
-        "water absorption, wa",
     ),
     Quantity(
         "gsb", "Bulk specific gravity of aggregate", "Gsb", None, 0, 6, "batching", "aggregate",

@@ -11,6 +11,11 @@ QUANTITIES = (
         qualifiers="ordinary portland i ii opc pc c",
     ),
     Quantity(
+        "cement_strength", "Cement strength", "fce", "MPa", 0, None, "batching", "cementitious",
+        "cement strength, cement compressive strength, fce",
+        qualifiers="class grade",
+    ),
+    Quantity(
         "fly_ash", "Fly ash", "FA", "kg/m3", 0, None, "batching", "cementitious",
         "fly ash, flyash, pfa, pulverised/pulverized fuel ash, ceniza/cinza/cendre volante, "
         "flugasche, ucucu kul, 粉煤灰",
@@ -45,7 +50,7 @@ QUANTITIES = (
     ),
     Quantity(
         "total_binder", "Total binder", "B", "kg/m3", 0, None, "batching", "cementitious",
-        "binder, cementitious, cementitiou, powder, 胶凝材料",
+        "binder, cementitious, powder, 胶凝材料",
         qualifiers="total material cm",
     ),
     Quantity(
@@ -80,6 +85,11 @@ QUANTITIES = (
         qualifiers="natural river crushed manufactured silica quartz fine coarse m s",
     ),
     Quantity(
+        "fineness_modulus", "Fineness modulus", "FM", None, 0, None, "batching", "gradation",
+        "fm, fineness modulus *",
+        qualifiers="sand fine aggregate",
+    ),
+    Quantity(
         "total_aggregate", "Total aggregate", "", "kg/m3", 0, None, "batching", "aggregate",
         "total/all/combined aggregate/agg, aggregate",
     ),
@@ -97,7 +107,7 @@ QUANTITIES = (
     Quantity(
         "water_binder", "Water/binder ratio", "w/b", None, 0, None, "batching", "water",
         "w b, wb, wbr, w cm, wcm, water binder/cementitious/powder/solid/cm, 水胶比",
-        qualifiers="ratio effective eff material",
+        qualifiers="ratio effective eff material w b",
     ),
     Quantity(
         "activator", "Alkali activator", "", "kg/m3", 0, None, "batching", "activator",

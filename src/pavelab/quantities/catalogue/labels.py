@@ -7,16 +7,17 @@ from pavelab.quantities.quantity import Quantity
 QUANTITIES = (
     Quantity(
         "row_id", "Row number", "", None, None, None, "label", None,
-        "id, no, nr, num, number, idx, index, row, sample, specimen, serial, sl/sr/s no, sn, unnamed,"
-        " obs, observation, record, item, muestra, amostra, probe, echantillon, probeta, numero, "
-        "numune, 序号, 编号, id *, idx *, sample/specimen/test/cube/cylinder/core/run/exp/experiment/data"
-        " no/number/name/code/label/ref",
+        "id, no, nr, num, number, idx, index, row, sample, specimen, serial, sl/sr/s no, sn, unnamed "
+        "0, batch, trial, run, obs, observation, record, item, muestra, amostra, probe, echantillon, "
+        "probeta, numero, numune, 序号, 编号, id *, idx *, "
+        "sample/specimen/test/cube/cylinder/core/batch/trial/run/exp/experiment/data "
+        "no/number/name/code/label/ref",
         qualifiers="global n test",
     ),
     Quantity(
         "mix_id", "Mix", "", None, None, None, "label", None,
-        "mix, mixture, mezcla, mistura, mischung, melange, miscela, karisim, batch, recipe, trial, "
-        "designation, notation, mix/mixture/batch/design/trial/blend/recipe "
+        "mix, mixture, mezcla, mistura, mischung, melange, miscela, karisim, recipe, designation, "
+        "notation, mix/mixture/design/blend/recipe "
         "id/no/nr/number/name/code/label/ref/designation/notation",
         qualifiers="design trial concrete asphalt",
     ),
@@ -39,7 +40,7 @@ QUANTITIES = (
     ),
     Quantity(
         "remarks", "Remarks", "", None, None, None, "label", None,
-        "remark *, note, comment *, observacione, observacoe, bemerkung, bemerkungen, description, "
+        "remark *, note, comment *, observaciones, observacoes, bemerkung, bemerkungen, description, "
         "title",
     ),
     Quantity(
@@ -50,9 +51,10 @@ QUANTITIES = (
     ),
     Quantity(
         "age", "Age", "t", "day", 0, None, "condition", "curing",
-        "age, time, day, days, curing/cure/cured, curing/cure time/period/duration/age/day/days, "
-        "edad, idade, alter, eta, umur, tuoi, 龄期, возраст, tiempo curado, tempo cura",
-        qualifiers="test testing concrete curing specimen ct",
+        "age, time, day, days, no/number days, curing/cure/cured, curing/cure "
+        "time/period/duration/age/day/days, edad, idade, alter, eta, umur, tuoi, 龄期, возраст, tiempo "
+        "curado, tempo cura",
+        qualifiers="test testing concrete curing specimen ct t",
     ),
     Quantity(
         "test_temperature", "Test temperature", "T", "°C", -273.15, None, "condition", "temperature",
@@ -60,7 +62,7 @@ QUANTITIES = (
     ),
     Quantity(
         "confining_stress", "Confining stress", "σ3", "kPa", 0, None, "condition", "stress",
-        "sigma/sig/s 3, sigma c, confining/confinement/cell/chamber stress/pressure, confining, "
+        "sigma/sig 3, sigma c, confining/confinement/cell/chamber stress/pressure, confining, "
         "confinement, tensao/tension/presion confinante/confinamiento, 围压",
         qualifiers="confining stress pressure nominal",
     ),
@@ -85,8 +87,8 @@ QUANTITIES = (
     ),
     Quantity(
         "cycles", "Cycles", "N", None, 0, None, "condition", "loading",
-        "cycle, passe, no/number cycle/passe, freeze/freezing thaw/thawing, wet/wetting dry/drying "
-        "cycle, ftc, wdc, nft, ciclo",
+        "cycle, passes, no/num/number cycle/passes, freeze/freezing thaw/thawing, wet/wetting "
+        "dry/drying cycle, ftc, wdc, nft, ciclo",
         qualifiers="no number cycle f t ft w wd load loading wheel n",
     ),
     Quantity(
@@ -108,6 +110,10 @@ QUANTITIES = (
         "result_spread", "Spread of a result", "SD", None, 0, None, "result", None,
         "sd, std *, stdev *, stddev *, standard deviation/error *, st dev *, cv, cov *, coefficient "
         "variation *, variance *",
+    ),
+    Quantity(
+        "result_at_age", "Result at a stated age", "", None, None, None, "result", None,
+        "early age result",
     ),
     Quantity(
         "effect", "Change from control", "", None, None, None, "result", None,

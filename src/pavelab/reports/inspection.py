@@ -1,0 +1,109 @@
+"""What the reader understood of a sheet, and the sheet's descriptive statistics."""
+
+from typing import Any
+
+import pandas as pd
+
+from pavelab.reports.document import Block, Bullets, Document, Grid, Heading, Verdict
+from pavelab.tables import Column, Table
+from pavelab.tables.grid import listed
+from pavelab.tables.statistics import describe
+
+_ROLES = {
+    "label": "label",
+    "batching": "known at batching",
+    "condition": "test condition",
+    "compaction": "known after compaction",
+    "result": "test result",
+}
+_NOTE_GROUPS = {
+    "Cells that cannot be read": ("unreadable",),
+    "Values to check": ("impossible", "outlier", "duplicate"),
+    "How the sheet was read": ("layout", "missing", "spelling"),
+}
+_LISTED_CATEGORIES = 50
+
+
+def inspection_document(table: Table) -> Document:
+    statistics = describe(table).rename(columns=lambda name: "SD" if name == "sd" else name.capitalize())
+    blocks: list[Block] = [
+        _verdict(table),
+        Grid("Columns", _columns_frame(table), brief=True, shown_rows=len(table.columns)),
+    ]
+    if len(statistics):
+        note = "SD, skewness and excess kurtosis are those of Excel's STDEV.S, SKEW and KURT."
+        frame = statistics.rename_axis("Column").reset_index()
+        blocks.append(Grid("Descriptive statistics", frame, note, brief=True, shown_rows=len(frame)))
+    for title, kinds in _NOTE_GROUPS.items():
+        if messages := [note.message for note in table.notes if note.kind in kinds]:
+            blocks += [Heading(title), Bullets(messages, brief=True)]
+    return Document("What was read", table.origin, blocks)
+
+
+def inspection_summary(table: Table) -> dict[str, Any]:
+    """The same facts as plain data."""
+    statistics = describe(table)
+    columns = []
+    for column in table.columns:
+        entry = {
+            "name": column.name,
+            "unit": column.unit,
+            "kind": column.kind,
+            "quantity": column.quantity.key if column.quantity else None,
+            "missing": int(table.frame[column.name].isna().sum()),
+        }
+        if column.kind == "number":
+            entry |= statistics.loc[column.name].to_dict() | {"count": int(statistics.at[column.name, "count"])}
+        else:
+            levels = _levels(table, column)
+            entry |= {"min": None, "max": None, "distinct": len(levels), "categories": levels[:_LISTED_CATEGORIES]}
+        columns.append(entry)
+    notes = [
+        {"kind": note.kind, "message": note.message, "cells": [table.cell(*cell) for cell in note.cells[:1000]]}
+        for note in table.notes
+    ]
+    return {"rows": len(table.frame), "sheet": table.sheet, "columns": columns, "notes": notes}
+
+
+def _verdict(table: Table) -> Verdict:
+    text = f"Read {_counted(len(table.frame), 'row')} and {_counted(len(table.columns), 'column')} from {table.origin}."
+    unreadable, suspect, _ = (
+        sum(len(note.cells) for note in table.notes if note.kind in kinds) for kinds in _NOTE_GROUPS.values()
+    )
+    if unreadable:
+        detail = f"{_counted(unreadable, 'cell')} cannot be read. A command that uses such a cell's column will stop."
+        return Verdict(text, "bad", detail)
+    if suspect:
+        return Verdict(text, "warning", f"{_counted(suspect, 'value')} should be checked. None is changed or dropped.")
+    return Verdict(text, "good")
+
+
+def _columns_frame(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Column": column.name,
+            "Kind": column.kind,
+            "Unit": column.unit or "",
+            "Understood as": _meaning(column),
+            "Role": _ROLES[column.quantity.stage] if column.quantity else "",
+            "Missing": int(table.frame[column.name].isna().sum()),
+            "Categories": listed([level[:24] for level in _levels(table, column)], shown=3),
+        }
+        for column in table.columns
+    )
+
+
+def _meaning(column: Column) -> str:
+    if column.quantity is None:
+        return ""
+    sieve = f" {column.sieve_mm:g} mm" if column.sieve_mm else ""
+    return column.quantity.name + sieve + " of the control mix" * column.control
+
+
+def _levels(table: Table, column: Column) -> list[str]:
+    """The categories of a column, the commonest first."""
+    return table.frame[column.name].value_counts().index.tolist() if column.kind == "category" else []
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)

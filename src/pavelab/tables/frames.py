@@ -1,0 +1,48 @@
+"""The table in a DataFrame, whose headers and rows are kept as they are."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.quantities import Header, parse_headers
+from pavelab.tables import limits
+from pavelab.tables.assembly import Cells, assemble
+from pavelab.tables.cells import kinds_of
+from pavelab.tables.naming import distinct_names
+from pavelab.tables.table import Table
+
+_ORIGIN = "The DataFrame"
+
+
+def frame_table(frame: pd.DataFrame, units: Mapping[str, str], decimal: str | None) -> Table:
+    if frame.empty:
+        raise PavelabError(f"{_ORIGIN} has no {'rows' if len(frame.columns) else 'columns'}.")
+    limits.check_extent(*frame.shape, _ORIGIN)
+    names = [str(name) for name in frame.columns]
+    source, written = {}, {}
+    for (name, header), (_, series) in zip(
+        distinct_names(names, parse_headers(names)).items(), frame.items(), strict=True
+    ):
+        source[name] = _cells(series, header)
+        written[name] = series.to_numpy(copy=True)
+    return assemble(Table(pd.DataFrame(), (), (), _ORIGIN, written=written), source, units, decimal, None)
+
+
+def _cells(series: pd.Series, header: Header) -> Cells:
+    if series.dtype.kind in "iuf":
+        numbers = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        if not np.isinf(numbers).any():
+            return Cells(header, numbers)
+    objects = series.astype(object).where(series.notna(), None).tolist()
+    cells = np.array([cell if cell is None or type(cell) is str else _plain(cell) for cell in objects], dtype=object)
+    return Cells(header, cells, kinds_of(cells), is_category=isinstance(series.dtype, pd.CategoricalDtype))
+
+
+def _plain(cell: Any) -> float | str:
+    is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool)
+    return float(cell) if is_number and abs(cell) < 1e308 else str(cell).removesuffix(" 00:00:00")
