@@ -20,7 +20,7 @@ _HARMLESS = frozenset(
         "content contents amount quantity qty dosage dose proportion percent percentage pct value of the in by at to "
         "with after for wt weight mass mix mixture sample specimen component mean average avg measured actual "
         "experimental exp observed test tested result target control d day days deg de del da do du la en a "
-        "contenido teor teneur gehalt priori information"
+        "contenido teor teneur gehalt priori information mm"
     )
 )
 _HARMLESS_IN_LABELS = frozenset(words("of the in de del da do"))

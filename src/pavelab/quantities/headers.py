@@ -131,10 +131,11 @@ def _unit_places(text: str) -> list[tuple[str, str, bool]]:
                 places.pop()
     if unopened := re.fullmatch(r"([^(]*) (\S+)\)", text):
         places.append((unopened[1], unopened[2], True))
-    for gap in re.finditer(r"[\s_,/]+(?:in )?|(?=%$)", text):
+    for gap in re.finditer(r"[\s_,]+(?:in )?|(?<=\w\w)/|(?<= )/ ?|(?=%$)|(?<=[a-z])(?=(MPa|kPa|kN)$)", text):
         label, tail = text[: gap.start()], text[gap.end() :]
         # In "Gravel 10 mm" the unit is the size's, not the column's.
         sized = re.search(r"\d$", label) and dimension(tail) in ("length", "temperature", "time", "frequency")
+        sized = sized or not re.search(r"[^\W\d]", label)
         if not sized and not (tail[:1].isdigit() and "flow" not in fold(label) and "pen" not in fold(label)):
             places.append((label, tail, False))
     if re.search(r"(?<!\d)(?<!\d )%", text):

@@ -33,7 +33,8 @@ def assemble(
     """`outline` has the origin, the places of the cells and the notes so far, and gains the columns."""
     if decimal not in (None, ".", ","):
         raise PavelabError(f"The decimal mark is '.' or ',', not {decimal!r}.")
-    outline = replace(outline, columns=tuple(Column(name, name, None, "number") for name in source))
+    unread = (Column(name, name, None, "number", cells.header.quantity) for name, cells in source.items())
+    outline = replace(outline, columns=tuple(unread))
     given = {outline.column(name).name: _known_unit(unit, name) for name, unit in units.items()}
     headers = {name: _in_unit(cells.header, given.get(name)) for name, cells in source.items()}
     typed = {

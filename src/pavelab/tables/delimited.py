@@ -29,7 +29,7 @@ def decode(data: bytes, origin: str) -> str:
 
 
 def text_grid(text: str, origin: str) -> Grid:
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix("\ufeff").replace("\0", "")
     if declared := re.match(r'"?sep=([\t;|,:])"?(?=[\r\n])', text):
         separator, text = declared[1], text[declared.end() :]
     else:

@@ -40,10 +40,9 @@ def find_layout(grid: Grid, kinds: np.ndarray, header_row: int | None) -> Layout
         raise PavelabError(f"Row {header_row} of {grid.origin} is empty. Give --header-row the row of the headers.")
     unit_row, prose_rows, row = None, [], header[-1] + 1
     while row < len(kinds) and kinds[row].any():
-        words = (kinds[row] == Kind.TEXT) & _numeric_below(kinds, row)
         if unit_row is None and _is_unit_row(grid, kinds, row):
             unit_row = row
-        elif _is_wordy(kinds, row) and np.mean([len(str(cell).split()) for cell in grid.cells[row, words]]) > 3.5:
+        elif _is_prose(grid, kinds, row):
             prose_rows.append(row)
         elif row == header[-1] + 1 and (_is_wordy(kinds, row) or _fills_bands(grid, kinds, header, row)):
             header.append(row)
@@ -62,21 +61,48 @@ def unit_in(cell: object) -> str | None:
 def _likeliest_header(grid: Grid, kinds: np.ndarray, filled: np.ndarray) -> int:
     rows = filled[:_SEARCHED_ROWS]
     scores = np.array([_header_score(grid, kinds, row) for row in rows])
+    numbers, cells = (kinds[rows] == Kind.NUMBER).sum(axis=1), kinds[rows].astype(bool).sum(axis=1)
+    is_record = (numbers >= 2) & (numbers > 0.6 * cells) & (scores < 0)
     best = int(scores.argmax())
-    anchor = int(rows[best])
-    # Records above the header are another table, or show that this row is no header.
-    numbers, cells = (kinds[rows[:best]] == Kind.NUMBER).sum(axis=1), kinds[rows[:best]].astype(bool).sum(axis=1)
-    records = np.flatnonzero((numbers >= 2) & (numbers > 0.6 * cells) & (scores[:best] < 0))
-    if scores[best] <= 0 or len(records) > len(filled) - best - 1:
-        first = int(scores[: records[0]].argmax()) if len(records) and records[0] else None
-        if first is not None and scores[first] > 0:
-            return int(rows[first])
+    # A rival just below, with no records between, shows that these words were only details of the project.
+    for rival in np.flatnonzero(scores >= 0.9 * scores[best]):
+        between = slice(best + 1, rival)
+        parted = numbers[between].any() or rows[rival] - rows[best] > rival - best
+        differs = (kinds[rows[rival]] == Kind.TEXT) & (grid.cells[rows[rival]] != grid.cells[rows[: best + 1]]).all(
+            axis=0
+        )
+        if (
+            rival > best
+            and parted
+            and differs.sum() > 1
+            and np.count_nonzero(numbers[between]) < 2
+            and not is_record[between].any()
+        ):
+            best = int(rival)
+    # Records above the best row belong to an earlier table, or show that the best row is no header.
+    records = np.flatnonzero(is_record[:best])
+    outnumbered = len(records) > len(filled) - best - 1
+    if len(records) and records[0]:
+        earlier = int(scores[: records[0]].argmax())
+        repeated = (grid.cells[rows[earlier]] == grid.cells[rows[best]]).all()
+        heads_records = len(records) > 1 and scores[earlier] >= max(2, numbers[records[0]] / 2)
+        if repeated or heads_records or (outnumbered and scores[earlier] > 0):
+            best, outnumbered = earlier, False
+    if scores[best] <= 0 or outnumbered:
         raise PavelabError(
             f"{grid.origin} has no row of headers above its numbers. Add one, or name it with --header-row."
         )
-    if len(records) > 1 and records[0] and scores[: records[0]].max() >= max(2, numbers[records[0]] / 2):
-        return int(rows[scores[: records[0]].argmax()])
-    return anchor
+    row = int(rows[best])
+    while (
+        row
+        and cells[best - 1] > 1
+        and kinds[row - 1].any()
+        and (_is_unit_row(grid, kinds, row) or _is_prose(grid, kinds, row))
+    ):
+        if 2 * _labels(grid, kinds, row - 1).sum() <= cells[best]:
+            break
+        row, best = row - 1, best - 1
+    return row
 
 
 def _header_score(grid: Grid, kinds: np.ndarray, row: int) -> float:
@@ -88,6 +114,7 @@ def _header_score(grid: Grid, kinds: np.ndarray, row: int) -> float:
         axis=0
     )
     weights = np.where(_numeric_below(kinds, row), 1.0, np.where(recurs, 0.25, 0.5))
+    weights[[str(cell).rstrip().endswith(":") for cell in grid.cells[row]]] = 0.25
     return float(weights[labels].sum() - (np.isin(kinds[row], FIGURES) & ~labels).sum())
 
 
@@ -104,7 +131,9 @@ def _labels(grid: Grid, kinds: np.ndarray, row: int) -> np.ndarray:
     labels |= (kinds[row] == Kind.MARKER) & np.isin(grid.cells[row], ["x", "X"]) & _numeric_below(kinds, row)
     figures = np.flatnonzero(np.isin(kinds[row], (Kind.NUMBER, Kind.MEASURE)))
     for run in np.split(figures, np.flatnonzero(np.diff(figures) > 1) + 1):
-        if _is_series([rough_value(cell) for cell in grid.cells[row, run]]):
+        # Directly under a header for each column, numbers are data however regular they are.
+        above = set(grid.cells[row - 1, run]) - {None} if row else set()
+        if len(above) <= len(run) / 2 and _is_series([rough_value(cell) for cell in grid.cells[row, run]]):
             labels[run] = True
     return labels
 
@@ -150,6 +179,15 @@ def _is_wordy(kinds: np.ndarray, row: int) -> bool:
     numeric = _numeric_below(kinds, row)
     words = (kinds[row, numeric] == Kind.TEXT).sum()
     return bool(words >= max(2, numeric.sum() / 2) and not np.isin(kinds[row], FIGURES).any())
+
+
+def _is_prose(grid: Grid, kinds: np.ndarray, row: int) -> bool:
+    """Whether a row describes the columns in sentences. Long headers have units or name known quantities."""
+    if not _is_wordy(kinds, row):
+        return False
+    texts = [str(cell) for cell in grid.cells[row, (kinds[row] == Kind.TEXT) & _numeric_below(kinds, row)]]
+    understood = sum(bool(header.unit or header.quantity) for header in map(parse_header, texts))
+    return bool(np.mean([len(text.split()) for text in texts]) > 3.5 and understood <= len(texts) / 2)
 
 
 def _fills_bands(grid: Grid, kinds: np.ndarray, header: list[int], row: int) -> bool:

@@ -132,7 +132,7 @@ class Body:
 
     def _footnotes(self) -> np.ndarray:
         """The rows at the foot that have words and no numbers, or that stand apart and are nearly empty."""
-        usual = np.median(self.filled[self.rows]) if len(self.rows) else 0
+        usual = np.percentile(self.filled[self.rows], 75) if len(self.rows) else 0
         gaps = np.flatnonzero(np.diff(self.rows) > 1) + 1
         end = len(self.rows)
         while end > 1:

@@ -28,13 +28,13 @@ def table_in(
     for column in range(grid.cells.shape[1]):
         kinds[:, column] = kinds_of(grid.cells[:, column])
     layout = find_layout(grid, kinds, header_row)
-    _check_widths(grid, kinds, layout)
     columns, beside = _table_columns(grid, kinds, layout)
     headers = name_columns(grid, layout, columns.tolist())
     quantities = [header.quantity for header in headers.values()]
     body = Body(grid, kinds, layout, columns, chosen=header_row is not None)
     body.skip_summaries([at for at, q in enumerate(quantities) if q and q.key in ("row_id", "mix_id", "replicate")])
     rows = body.rows
+    _check_widths(grid, kinds, layout, rows)
     if not len(rows):
         raise PavelabError(f"{grid.origin} has headers in row {layout.header[-1] + 1}, but no rows of data below them.")
 
@@ -51,6 +51,8 @@ def table_in(
     for (name, header), column, own in zip(headers.items(), columns, sources.T, strict=True):
         cells = grid.cells[own, column]
         if header.label == f"Column {column_letters(column)}":
+            if not kinds[own, column].any():
+                continue
             header = _unnamed(header, cells, kinds[own, column])
         source[name] = Cells(
             header, cells, kinds[own, column], None if grid.percent is None else grid.percent[own, column]
@@ -68,13 +70,14 @@ def table_in(
     return assemble(outline, source, units, decimal, grid.separator)
 
 
-def _check_widths(grid: Grid, kinds: np.ndarray, layout: Layout) -> None:
+def _check_widths(grid: Grid, kinds: np.ndarray, layout: Layout, rows: np.ndarray) -> None:
     """In a text file, a line with a field too many has pushed its values into the wrong columns."""
     if grid.widths is None:
         return
     width = grid.widths[layout.header].max()
-    body = kinds[layout.body_start :]
-    for row in np.flatnonzero(body[:, width:].any(axis=1) & (body == Kind.NUMBER).any(axis=1))[:1] + layout.body_start:
+    too_long = rows[kinds[rows, width:].any(axis=1)]
+    if len(too_long):
+        row = too_long[0]
         raise PavelabError(
             f"{grid.origin}: row {row + 1} has {grid.widths[row]} fields, but the header in row {layout.header[-1] + 1} "
             f"has {width}. Name every column, and put quotation marks round any value that holds {grid.separator!r}."
