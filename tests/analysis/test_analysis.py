@@ -72,7 +72,7 @@ def test_imputation_recovers_a_related_column_and_learns_only_from_the_given_row
     filled = analysis.impute(holed)
     assert filled.y.to_numpy() == pytest.approx(whole.y, abs=0.7)
     assert holed.y.isna().any() and (filled.kind == "a").all()
-    assert analysis.impute(holed[30:], learn_from=holed[:30]).y[38] <= whole.y[29]
+    assert analysis.impute(holed[30:], learn_from=holed[:30]).y[38] == pytest.approx(whole.y[29])
 
 
 def test_scaling_matches_scikit_learn(sma):

@@ -1,1 +1,20 @@
 """Why a model predicts what it does."""
+
+from pavelab.explain.dropping import drop_weakest
+from pavelab.explain.explanation import Explanation, TargetExplanation, explain
+from pavelab.explain.permutation import permutation_importance
+from pavelab.explain.shapley import Shapley, shapley_values
+from pavelab.explain.sweeps import Curve, range_sensitivity, sweep_inputs
+
+__all__ = [
+    "Curve",
+    "Explanation",
+    "Shapley",
+    "TargetExplanation",
+    "drop_weakest",
+    "explain",
+    "permutation_importance",
+    "range_sensitivity",
+    "shapley_values",
+    "sweep_inputs",
+]

@@ -1,0 +1,154 @@
+"""`explain`: every account of a model, for each of its targets."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.explain.dropping import drop_weakest
+from pavelab.explain.permutation import permutation_importance
+from pavelab.explain.shapley import Shapley, affordable_rows, shapley_values
+from pavelab.explain.sweeps import Curve, range_sensitivity, sweep_inputs, typical_mix
+from pavelab.explain.workings import Workings, workings
+from pavelab.files import PathLike
+from pavelab.fitting.model import Model
+from pavelab.fitting.outside import outside_remarks
+from pavelab.fitting.prepare import Names, as_list
+from pavelab.fitting.relations import Relations, find_relations
+from pavelab.fitting.settings import coded_setting
+from pavelab.fitting.variables import encode
+from pavelab.models.threads import one_blas_thread
+from pavelab.tables import Table, read
+from pavelab.validation.metrics import rmse
+
+_NEGLIGIBLE = 0.5  # of the error on a new mix
+
+
+@dataclass(frozen=True)
+class TargetExplanation:
+    """`shap` is of the tested rows at `rows` in the model's data, and `mixes` of the mixes that were asked about.
+
+    `base` is the coded mix at which the curves hold the other inputs.
+    """
+
+    position: int
+    name: str
+    shap: Shapley
+    rows: np.ndarray
+    mixes: Shapley | None
+    base: np.ndarray
+    curves: list[Curve]
+    effects: dict[str, str]
+    permutation: pd.DataFrame
+    dropped: pd.DataFrame | None
+    workings: Workings
+
+    @property
+    def sensitivity(self) -> pd.DataFrame:
+        return range_sensitivity(self.curves)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`outside` says, for each mix that was asked about, how it lies outside the data."""
+
+    model: Model
+    relations: Relations
+    targets: dict[str, TargetExplanation]
+    outside: list[str]
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        """The mean absolute SHAP value of each input (rows) for each target (columns), in the target's unit."""
+        return pd.DataFrame({name: target.shap.importance for name, target in self.targets.items()})
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """What more of each input (rows) does to each target (columns), in words."""
+        return pd.DataFrame({name: target.effects for name, target in self.targets.items()})
+
+
+def explain(
+    model: Model,
+    target: Names | None = None,
+    *,
+    mixes: PathLike | pd.DataFrame | Table | None = None,
+    settings: Mapping[str, Any] | None = None,
+    rows: int | None = None,
+    drop: int = 0,
+    seed: int = 0,
+    progress: Callable[[float, str], None] | None = None,
+) -> Explanation:
+    """SHAP values, curves, sensitivities and the learner's own workings. Writes no file.
+
+    Parameters
+    ----------
+    target : the targets to explain. By default, all.
+    mixes : mixes whose predictions to explain one by one
+    settings : inputs' values for the curves and for every row of `mixes`. Without `mixes` they make one mix to
+        explain, whose other inputs are typical.
+    rows : how many tested rows get SHAP values. By default all, or a random sample of a few hundred.
+    drop : how many of the weakest inputs to drop in turn. Each costs a whole fit.
+    """
+    if drop < 0 or (rows is not None and rows < 1):
+        raise PavelabError("--rows must be at least 1, and --drop at least 0.")
+    positions = list(dict.fromkeys(map(model.data.target_position, as_list(target)))) or list(range(len(model.fits)))
+    relations = find_relations(model.inputs, model.data.X)
+    fixed = dict(coded_setting(name, value, model.inputs) for name, value in (settings or {}).items())
+    asked, outside = _asked_about(model, relations, mixes, settings, fixed)
+
+    def explain_target(count: int, position: int) -> TargetExplanation:
+        name, fit, measured = model.targets[position].name, model.fits[position], model.data.measured_rows(position)
+        shap_share = 0.9 / (1 + drop)
+
+        def report(done: float, doing: str) -> None:
+            if progress:
+                progress((count + done) / len(positions), f"{name}: {doing}")
+
+        sample = np.random.default_rng(seed).permutation(measured)[: rows or affordable_rows(len(model.inputs))]
+        sample.sort()
+        shap = shapley_values(model, position, model.data.X[sample], seed, lambda s: report(s * shap_share, "SHAP"))
+        report(shap_share, "sweeping the inputs")
+        curves = sweep_inputs(model, position, settings, relations=relations)
+        negligible = _NEGLIGIBLE * rmse(model.measured(position), fit.new_mix.predicted)
+        dropped = None
+        if drop:
+            weakest = list(shap.importance.index[::-1][:drop])
+            dropped = drop_weakest(model, weakest, position, lambda s, t: report(shap_share + s * (1 - shap_share), t))
+        return TargetExplanation(
+            position=position,
+            name=name,
+            shap=shap,
+            rows=sample,
+            mixes=None if asked is None else shapley_values(model, position, asked, seed),
+            base=typical_mix(model.inputs, model.data.X[measured], relations, fixed),
+            curves=curves,
+            effects={curve.variable.name: curve.effect(negligible) for curve in curves},
+            permutation=permutation_importance(model, position, seed=seed),
+            dropped=dropped,
+            workings=workings(model, position),
+        )
+
+    with one_blas_thread():
+        explained = [explain_target(count, position) for count, position in enumerate(positions)]
+    return Explanation(model, relations, {target.name: target for target in explained}, outside)
+
+
+def _asked_about(
+    model: Model,
+    relations: Relations,
+    mixes: PathLike | pd.DataFrame | Table | None,
+    settings: Mapping[str, Any] | None,
+    fixed: Mapping[int, float],
+) -> tuple[np.ndarray | None, list[str]]:
+    if mixes is None and not settings:
+        return None, []
+    if mixes is None:
+        typical = typical_mix(model.inputs, model.data.X, relations, fixed)
+        settings = {v.name: v.decode(typical[[j]])[0] for j, v in enumerate(model.inputs)}
+    table = model.table_of(None if mixes is None else read(mixes), settings)
+    coded = encode(table, model.inputs)
+    return coded, outside_remarks(table, coded, model.inputs, [fit.domain for fit in model.fits])

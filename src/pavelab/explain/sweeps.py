@@ -1,0 +1,153 @@
+"""One input at a time across its tested range, in a mix that stays physically possible."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.fitting.model import Model
+from pavelab.fitting.relations import Relations, find_relations, is_condition
+from pavelab.fitting.settings import coded_setting
+from pavelab.fitting.variables import Variable
+from pavelab.numbers import with_unit
+
+_POINTS = 31
+_LEAST_INSIDE = 5
+_TURN = 0.15  # of a curve's whole change: less is a wobble, not a peak
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The predictions for the coded `rows`, in which input `column` rises or takes each category.
+
+    `inside` marks the rows that are like tested mixes, and `moved` lists the other inputs that had to move.
+    """
+
+    variable: Variable
+    column: int
+    rows: np.ndarray
+    predicted: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    inside: np.ndarray
+    moved: tuple[int, ...]
+
+    @property
+    def values(self) -> np.ndarray:
+        """The swept input's numbers or categories."""
+        return self.variable.decode(self.rows[:, self.column])
+
+    @property
+    def trusted(self) -> np.ndarray:
+        """The points to draw conclusions from: those inside the data, unless they are too few to show a trend."""
+        enough = self.inside.sum() >= min(_LEAST_INSIDE, max(2, len(self.inside) / 2))
+        return self.inside if enough else np.ones_like(self.inside)
+
+    @property
+    def change(self) -> float:
+        """The highest trusted prediction less the lowest."""
+        return float(np.ptp(self.predicted[self.trusted])) if len(self.rows) else 0.0
+
+    def effect(self, negligible: float) -> str:
+        """What more of the input does, in words. A change within `negligible` is called little."""
+        values, predicted = self.values[self.trusted], self.predicted[self.trusted]
+        if len(values) < 2:
+            return "cannot vary alone"
+        if self.change <= negligible:
+            return "little effect"
+        top, bottom = int(predicted.argmax()), int(predicted.argmin())
+        if self.variable.categories:
+            return f"highest with {values[top]}, lowest with {values[bottom]}"
+        turn, ends = max(_TURN * self.change, negligible / 2), predicted[[0, -1]]
+        above, below = predicted[top] - ends.max(), ends.min() - predicted[bottom]
+        if max(above, below) <= turn:
+            return "raises" if ends[1] > ends[0] else "lowers"
+        if min(above, below) > turn:
+            return "rises and falls"
+        shape, place = ("peaks", top) if above > below else ("dips", bottom)
+        return f"{shape} near {with_unit(values[place], self.variable.unit, 3)}"
+
+
+def sweep_inputs(
+    model: Model,
+    target: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    level: float = 0.9,
+    relations: Relations | None = None,
+) -> list[Curve]:
+    """A curve for each input, with the others at those of a typical mix or at `settings`."""
+    fit, tested = model.fits[target], model.data.X[model.data.measured_rows(target)]
+    relations = relations or find_relations(model.inputs, model.data.X)
+    fixed = dict(coded_setting(name, value, model.inputs) for name, value in (settings or {}).items())
+    curves = []
+    for column, variable in enumerate(model.inputs):
+        rivals = {j for group in relations.exclusive if column in group.columns for j in group.columns}
+        like = tested[tested[:, column] > 0] if rivals and np.any(tested[:, column] > 0) else tested
+        others = {j: value for j, value in fixed.items() if j not in {column, *rivals}}
+        base = np.tile(
+            typical_mix(model.inputs, like, relations, others), (_POINTS + len(variable.categories or ()), 1)
+        )
+        grid = _grid(variable, like[:, column])
+        rows = base[: len(grid)].copy()
+        rows[:, column] = grid
+        # A value that the user set stays, unless it is worked out from the swept input.
+        rows, possible = relations.obey(rows, base[: len(grid)], {column, *(others.keys() - relations.computed)})
+        predicted = fit.predictor.predict(np.where(np.isinf(rows), np.nan, rows))
+        kept = possible & np.isfinite(predicted)
+        rows, predicted = rows[kept], predicted[kept]
+        moving = np.any(np.abs(rows - rows[:1]) > 1e-6 * relations.spread, axis=0)
+        moved = tuple(j for j in np.flatnonzero(moving).tolist() if j != column)
+        inside = fit.domain.contains(rows) if len(rows) else kept[:0]
+        curves.append(Curve(variable, column, rows, predicted, *fit.interval(predicted, level), inside, moved))
+    return curves
+
+
+def typical_mix(
+    inputs: Sequence[Variable], rows: np.ndarray, relations: Relations, fixed: Mapping[int, float] | None = None
+) -> np.ndarray:
+    """The means of coded rows, made to obey the relations.
+
+    A category, a test condition and a number with only two values take their commonest value instead; of ingredients
+    that exclude each other, the commonest is used.
+    """
+    fixed = fixed or {}
+    for column, value in fixed.items():
+        if np.isnan(value) or (inputs[column].categories and value < 0):
+            known = ", ".join(inputs[column].categories or ["a number"])
+            raise PavelabError(f"Set {inputs[column].name} to a value that the model knows: {known}.")
+    for group in relations.exclusive:
+        wanted = [j for j in group.columns if fixed.get(j, 0) > 0] or [j for j in group.columns if j not in fixed]
+        if wanted and (group.needed or wanted[0] in fixed or np.mean(np.any(rows[:, wanted] > 0, axis=1)) > 0.5):
+            in_use = rows[:, max(wanted, key=lambda j: np.sum(rows[:, j] > 0))] > 0
+            rows = rows[in_use] if in_use.any() else rows
+        elif (unused := ~np.any(rows[:, group.columns] > 0, axis=1)).any():
+            rows = rows[unused]
+    usual = np.full((1, len(inputs)), np.nan)
+    for column, (variable, values) in enumerate(zip(inputs, rows.T, strict=True)):
+        seen, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        if len(seen):
+            by_count = variable.categories or is_condition(variable) or len(seen) <= 2
+            usual[0, column] = seen[counts.argmax()] if by_count else np.average(seen, weights=counts)
+    mix = usual.copy()
+    mix[0, list(fixed)] = list(fixed.values())
+    mix, possible = relations.obey(mix, usual, fixed.keys())
+    if fixed and not possible[0]:
+        raise PavelabError(f"No mix can have the values given with --set. It must obey: {'; '.join(relations.texts)}.")
+    return mix[0]
+
+
+def _grid(variable: Variable, values: np.ndarray) -> np.ndarray:
+    seen = np.unique(values[~np.isnan(values)])
+    if variable.categories or len(seen) <= 2:
+        return seen
+    # Age matters most when it is short.
+    return (np.geomspace if variable.quantity_key == "age" and seen[0] > 0 else np.linspace)(seen[0], seen[-1], _POINTS)
+
+
+def range_sensitivity(curves: Sequence[Curve]) -> pd.DataFrame:
+    """For each input, the `range` of the predictions over its whole curve, and that as a `share` (%) of all ranges."""
+    ranges = pd.Series({c.variable.name: np.ptp(c.predicted) if len(c.rows) else 0.0 for c in curves}, dtype=float)
+    return pd.DataFrame({"range": ranges, "share": 100 * ranges / (ranges.sum() or 1)})

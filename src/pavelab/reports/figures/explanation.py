@@ -1,0 +1,155 @@
+"""What drives a model's predictions."""
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from pavelab.explain import Curve, Shapley
+from pavelab.numbers import readable
+from pavelab.reports.plotting import BLUE, GREY, INK, ORANGE, SKY, VERMILION, new_figure
+
+MOST_INPUTS = 15
+_LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", [BLUE, "#C9CED4", VERMILION])
+
+
+def clipped(text: str, width: int = 32) -> str:
+    """A name cut to what fits beside an axis."""
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def bars_figure(panels: Mapping[str, pd.Series], axis_labels: Sequence[str]) -> Figure:
+    """Side by side, each series as bars under its title, the largest on top."""
+    longest = min(MOST_INPUTS, max(map(len, panels.values())))
+    figure, axes_list = new_figure(1, len(panels), width=8.6 if len(panels) > 1 else 6.5, height=1.1 + 0.27 * longest)
+    for axes, (title, values), label in zip(axes_list, panels.items(), axis_labels, strict=True):
+        shown = values.sort_values(ascending=False, kind="stable")[:MOST_INPUTS]
+        bars = axes.barh(range(len(shown)), shown, height=0.68, color=BLUE)
+        axes.bar_label(bars, [readable(value, 3) for value in shown], padding=3, fontsize=8)
+        axes.set_yticks(range(len(shown)), [clipped(str(name)) for name in shown.index])
+        axes.set(title=title, xlabel=label, ylim=(longest - 0.4, -0.6))
+        axes.margins(x=0.17)
+        axes.grid(axis="y", visible=False)
+    return figure
+
+
+def beeswarm_figure(shap: Shapley, target: str) -> Figure:
+    """A dot for each explained row and input, coloured by the rank of the input's value."""
+    names = list(shap.importance.index[:MOST_INPUTS])
+    figure, (axes,) = new_figure(width=8.6, height=1.2 + 0.36 * len(names))
+    width = float(np.ptp(shap.values.to_numpy())) or 1.0
+    for place, name in enumerate(names):
+        column, values = shap.values.columns.get_loc(name), shap.values[name].to_numpy()
+        ranks = pd.Series(np.nan if shap.inputs[column].categories else shap.rows[:, column], range(len(values))).rank()
+        shades = ((ranks - ranks.min()) / (ranks.max() - ranks.min())).to_numpy()
+        colours = _LOW_TO_HIGH.with_extremes(bad=INK)(np.ma.masked_invalid(shades))
+        axes.scatter(values, place + _swarm(values / width), 10, colours, linewidths=0, zorder=3)
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.set_yticks(range(len(names)), [clipped(shap.labels[name]) for name in names])
+    axes.set(title="Each input's push on each mix", xlabel=f"SHAP value, {target}", ylim=(len(names) - 0.4, -0.6))
+    scale = figure.colorbar(ScalarMappable(cmap=_LOW_TO_HIGH), ax=axes, ticks=[0, 1], aspect=30, label="Input's value")
+    scale.set_ticklabels(["low", "high"])
+    return figure
+
+
+def _swarm(positions: np.ndarray) -> np.ndarray:
+    """Offsets that stack dots in the same narrow bin on alternate sides."""
+    place = pd.Series(positions).groupby(np.round(positions * 110)).cumcount().to_numpy()
+    layers = np.ceil(place / 2) * np.where(place % 2, 1, -1)
+    return layers * min(0.1, 0.4 / max(1, np.abs(layers).max()))
+
+
+def waterfall_figure(shap: Shapley, row: int, target: str, title: str) -> Figure:
+    """From the mean prediction to one mix's, an input at a time."""
+    values = shap.values.iloc[row]
+    order = np.argsort(-values.abs().to_numpy(), kind="stable")
+    shown = order if len(order) <= 11 else order[:10]
+    steps, labels = list(values.iloc[shown]), []
+    for column in shown:
+        variable = shap.inputs[column]
+        value = variable.decode(shap.rows[[row], column])[0]
+        text = "blank" if pd.isna(value) else value if variable.categories else readable(value)
+        labels.append(f"{clipped(shap.labels[variable.name], 26)} = {clipped(text, 18)}")
+    if rest := len(order) - len(shown):
+        steps, labels = [*steps, values.iloc[order[len(shown) :]].sum()], [*labels, f"{rest} other inputs"]
+    ends = shap.base + np.cumsum(steps)
+
+    figure, (axes,) = new_figure(width=7.5, height=1.3 + 0.29 * len(steps))
+    axes.use_sticky_edges = False
+    colours = [VERMILION if step > 0 else BLUE for step in steps]
+    bars = axes.barh(range(len(steps)), steps, 0.66, left=ends - steps, color=colours)
+    axes.bar_label(bars, [f"{'+' if s > 0 else ''}{readable(s, 3)}" for s in steps], padding=3, fontsize=8)
+    axes.vlines(ends[:-1], np.arange(len(steps) - 1), np.arange(1, len(steps)), color=GREY, linewidth=0.8, zorder=0.9)
+    axes.axvline(shap.base, color=GREY, linestyle="--", linewidth=1, label=f"mean {readable(shap.base)}")
+    axes.axvline(ends[-1], color=INK, linewidth=1, zorder=0.9, label=f"predicted {readable(ends[-1])}")
+    axes.set_yticks(range(len(steps)), labels)
+    axes.set(title=title, xlabel=target, ylim=(len(steps) - 0.4, -0.6))
+    axes.margins(x=0.16)
+    axes.grid(axis="y", visible=False)
+    figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+def curves_figure(curves: Sequence[Curve], labels: Mapping[str, str], target: str) -> Figure:
+    """Each curve with its interval, all on one scale. Where the mix is unlike any tested, the line is dotted."""
+    columns = 2 if len(curves) in (2, 4) else min(3, len(curves))
+    rows = math.ceil(len(curves) / columns)
+    figure, panels = new_figure(rows, columns, width=8.6, height=0.4 + 2.1 * rows)
+    for place, (axes, curve) in enumerate(zip(panels, curves, strict=False)):
+        variable, predicted, inside = curve.variable, curve.predicted, curve.inside
+        x = np.arange(len(predicted)) if variable.categories else curve.values
+        if variable.categories or len(x) <= 2:
+            axes.vlines(x, curve.lower, curve.upper, color=SKY, alpha=0.5, linewidth=5)
+            axes.scatter(x, predicted, 22, np.where(inside, BLUE, "white"), edgecolors=BLUE, zorder=3)
+            names = [clipped(v, 14) if variable.categories else readable(v) for v in curve.values]
+            axes.set_xticks(x, names, **({"rotation": 40, "ha": "right"} if len(x) > 3 else {}))
+            axes.margins(x=0.2)
+        else:
+            axes.fill_between(x, curve.lower, curve.upper, color=SKY, alpha=0.2, linewidth=0)
+            axes.plot(x, predicted, color=BLUE, linestyle=":", linewidth=1.2)
+            axes.plot(x, np.where(inside, predicted, np.nan), color=BLUE, linewidth=1.8)
+            axes.xaxis.set_major_locator(MaxNLocator(5))
+        label = labels[variable.name]
+        unit = f" ({variable.unit})" if variable.unit and label != variable.name else ""
+        axes.set_xlabel(clipped(label, 30) + unit)
+        if place:
+            axes.sharey(panels[0])
+        axes.tick_params(labelleft=place % columns == 0)
+    for axes in panels[len(curves) :]:
+        axes.remove()
+    figure.supylabel("\n".join(textwrap.wrap(target, 26 * rows)), fontsize=9)
+    return figure
+
+
+def support_figure(
+    alpha: np.ndarray, measured: np.ndarray, fitted: np.ndarray, band: tuple[np.ndarray, np.ndarray], target: str
+) -> Figure:
+    """A support vector machine's fit within its band, and the weight of each support vector."""
+    figure, (left, right) = new_figure(1, 2, width=8.6, height=3.3)
+    order = np.argsort(fitted)[:: 1 + len(fitted) // 2000]
+    x = np.arange(1, len(order) + 1)
+    left.fill_between(x, band[0][order], band[1][order], color=SKY, alpha=0.25, linewidth=0, label="90 % interval")
+    left.plot(x, fitted[order], color=BLUE, label="fitted")
+    left.scatter(x, measured[order], 8, ORANGE, linewidths=0, zorder=3, label="measured")
+    left.set(title="Fit and band", xlabel="Rows, in order of prediction", ylabel=target)
+    left.legend(loc="upper left")
+    right.vlines(np.arange(1, len(alpha) + 1), 0, alpha, color=BLUE, linewidth=1)
+    right.set(title="Support values", xlabel="Support vector", ylabel="α")
+    return figure
+
+
+def error_steps_figure(steps: Sequence[object], errors: Sequence[float], title: str, x: str, y: str) -> Figure:
+    """An error at each of a few named steps."""
+    figure, (axes,) = new_figure(width=7, height=3.3)
+    axes.plot(range(len(steps)), errors, marker="o", color=BLUE)
+    names = [clipped(str(step), 24) for step in steps]
+    slanted = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 60 else {}
+    axes.set_xticks(range(len(steps)), names, **slanted)
+    axes.set(title=title, xlabel=x, ylabel=y)
+    return figure
