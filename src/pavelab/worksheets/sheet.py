@@ -1,0 +1,170 @@
+"""Reading a worksheet's columns by what they hold, and refusing what cannot be."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pavelab.errors import PavelabError
+from pavelab.numbers import readable, with_unit
+from pavelab.quantities import canonical_unit, convert, lookup
+from pavelab.quantities.words import words
+from pavelab.tables import Column, Table
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_NOT_EXCLUDED = {"", "no", "n", "0", "false", "-", "–"}
+
+
+def says(column: Column, pattern: str) -> bool:
+    """Whether a header has these words: a regular expression over whole words, in lower case and the singular."""
+    return bool(re.search(rf"\b(?:{pattern})\b", " ".join(words(column.name))))
+
+
+def check_option(option: str, value: float | None, low: float, high: float) -> None:
+    """Refuse an option's value outside its possible range."""
+    if value is not None and not low <= value <= high:
+        raise PavelabError(f"{option} must lie between {low:g} and {high:g}; it is {value:g}.")
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """A frame's rows as plain data, with None for a missing value."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+class Sheet:
+    """A table being worked through. `notes` gathers what the report should say about it.
+
+    A row with a reason in a column headed "Exclude" stays on the sheet, but is neither checked nor `used`.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.rows = len(table.frame)
+        self.notes = [note.message for note in table.notes if note.kind == "layout"]
+        self.excluded = np.full(self.rows, "", dtype=object)
+        if column := self.find(words="exclude|excluded|exclusion|omit|discard|reject"):
+            reasons = [text or "" for text in table.categories(column.name)]
+            self.excluded[:] = ["" if text.casefold() in _NOT_EXCLUDED else text for text in reasons]
+        if not self.used.any():
+            raise self.error("There are no rows to work with.")
+
+    @property
+    def used(self) -> Mask:
+        return self.excluded == ""
+
+    def error(self, message: str) -> PavelabError:
+        return PavelabError(f"{self.table.origin}: {message}")
+
+    def find_all(self, key: str | None = None, words: str | None = None) -> list[Column]:
+        """The filled columns that hold a glossary quantity or, failing that, whose header has `words`.
+
+        `words` is for a term like "Load", whose meaning is plain on this kind of sheet but not on every sheet.
+        """
+        filled = [column for column in self.table.columns if self._is_filled(column)]
+        known = [column for column in filled if column.quantity and column.quantity.key == key]
+        return known or [column for column in filled if words and says(column, words)]
+
+    def find(self, key: str | None = None, words: str | None = None) -> Column | None:
+        """The one column that `find_all` gives, if there is any."""
+        return self.only(self.find_all(key, words))
+
+    def only(self, columns: list[Column]) -> Column | None:
+        """The one column of these. Readings win over a column of their averages."""
+        columns = [column for column in columns if not says(column, "average|avg|mean")] or columns
+        if len(columns) > 1:
+            names = " and ".join(repr(column.name) for column in columns)
+            raise self.error(f"{names} seem to hold the same thing. Keep one, or rename the others.")
+        return columns[0] if columns else None
+
+    def need(self, key: str, header: str, words: str | None = None) -> Column:
+        """As `find`, for a column that must be there. `header` is one that would do."""
+        if column := self.find(key, words):
+            return column
+        raise self.missing(lookup(key).name.lower(), header)
+
+    def missing(self, what: str, header: str) -> PavelabError:
+        present = ", ".join(repr(column.name) for column in self.table.columns[:30])
+        return self.error(f"No column gives the {what}. Head one {header!r}. The columns are {present}.")
+
+    def numbers(
+        self, column: Column | None, unit: str | None = None, within: tuple[float, float] | None = None
+    ) -> Array:
+        """A column in `unit`, or NaN throughout for no column. A value that is not `within` is refused."""
+        if column is None:
+            return np.full(self.rows, math.nan)
+        return self._possible(self.table.numbers(column.name, unit), column, unit, within)
+
+    def measured(
+        self, column: Column, unit: str, within: tuple[float, float], given: str | None = None, remedy: str = ""
+    ) -> Array:
+        """As `numbers`, where the unit cannot be guessed: it is in the header or `given`, else `remedy` asks for it."""
+        remedy = remedy or f'--unit "{column.name}={unit}"'
+        stated = given and canonical_unit(given)
+        if given and not stated:
+            raise PavelabError(f"{given!r} is not a unit that pavelab knows. Give {remedy}.")
+        if column.unit and stated and not math.isclose(convert(1.0, stated, column.unit), 1):
+            raise self.error(f"{column.name!r} is in {column.unit}, not {stated}. Mend the header or drop the option.")
+        if not (column.unit or stated):
+            raise self.error(f"{column.name!r} does not say its unit. Add it to the header, or give {remedy}.")
+        values = convert(self.table.numbers(column.name), column.unit or stated, unit)
+        return self._possible(values, column, unit, within)
+
+    def refuse(self, wrong: Mask, column: Column, cause: Callable[[int], str]) -> None:
+        """Stop at the first used row that is wrong, naming its cell."""
+        if (rows := np.flatnonzero(wrong & self.used)).size:
+            row = int(rows[0])
+            more = f" {len(rows) - 1} more rows have the same fault." if len(rows) > 1 else ""
+            raise self.error(f"{self.table.cell(row, column.name)} ({column.name}): {cause(row)}{more}")
+
+    def remark(self, doubtful: Mask, column: Column, message: str) -> None:
+        """Note the cells of used rows that are possible, but doubtful."""
+        if cells := [self.table.cell(int(row), column.name) for row in np.flatnonzero(doubtful & self.used)]:
+            more = f" and {len(cells) - 6} more" if len(cells) > 6 else ""
+            self.notes.append(f"{', '.join(cells[:6])}{more}: {message}")
+
+    def filled_down(self, values: NDArray[Any], column: Column) -> NDArray[Any]:
+        """A column with no gaps. One that gives each value once, beside its first replicate, is filled down."""
+        series = pd.Series(values)
+        if series.dropna().is_unique:
+            series = series.ffill()
+        self.refuse(series.isna().to_numpy(), column, lambda _: "the cell is empty. Fill it in, or delete the row.")
+        return series.to_numpy()
+
+    def names(self, columns: list[Column]) -> NDArray[Any]:
+        """Each row's values in these columns as one name, which is empty for no column."""
+        parts = [self.filled_down(self.table.categories(column.name), column) for column in columns]
+        return np.array([" / ".join(str(part[row]) for part in parts) for row in range(self.rows)], dtype=object)
+
+    def groups(self, columns: list[Column]) -> dict[str, Mask]:
+        """The used rows by their `names`, in the sheet's order."""
+        names = self.names(columns)
+        return {name: (names == name) & self.used for name in dict.fromkeys(names[self.used])}
+
+    def specimen_names(self) -> list[str]:
+        """Each row's own label, or else its number."""
+        columns = self.find_all("row_id")
+        labels = self.table.categories(columns[-1].name) if columns else [None] * self.rows
+        return [label or str(row) for row, label in enumerate(labels, 1)]
+
+    def _is_filled(self, column: Column) -> bool:
+        unreadable = (name for note in self.table.notes if note.kind == "unreadable" for _, name in note.cells)
+        return bool(self.table.frame[column.name].notna().any()) or column.name in unreadable
+
+    def _possible(self, values: Array, column: Column, unit: str | None, within: tuple[float, float] | None) -> Array:
+        if within is not None:
+            low, high = within
+            self.refuse(
+                (values < low) | (values > high),
+                column,
+                lambda row: (
+                    f"{with_unit(values[row], unit)} is not plausible; the range is {readable(low)} to "
+                    f"{with_unit(high, unit)}. Check the value and the column's unit."
+                ),
+            )
+        return values

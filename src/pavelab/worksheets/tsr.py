@@ -1,0 +1,199 @@
+"""The tensile strength ratio of one or more mixes (AASHTO T 283)."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pavelab.files import PathLike
+from pavelab.lab import moisture
+from pavelab.lab.specification import Check, Limit, Specification, Verdict, overall_verdict, subject_quantity
+from pavelab.tables import Column, Table
+from pavelab.worksheets.limits import find_subject, gather_limits
+from pavelab.worksheets.sheet import Array, Mask, Sheet, check_option, records, says
+from pavelab.worksheets.weighing import GRAVITY_RANGE, air_voids, bulk_gravity, maximum_gravity
+
+_DRY = "dry|unconditioned|uncond|unsoaked|control"
+_WET = "wet|conditioned|cond|soaked|saturated|freeze"
+_SIZE_RANGE_MM = (20.0, 200.0)
+_STRENGTH_RANGE_KPA = (10.0, 20_000.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TsrOptions:
+    """Each field is the option of `pavelab tsr` with the same name. `diameter` is in mm."""
+
+    spec: Specification | PathLike | None = None
+    require: Sequence[str] = ()
+    gmm: float | None = None
+    diameter: float | None = None
+    level: float = 0.9
+
+    def __post_init__(self) -> None:
+        check_option("--gmm", self.gmm, *GRAVITY_RANGE)
+        check_option("--diameter", self.diameter, *_SIZE_RANGE_MM)
+        check_option("--level", self.level, 0.5, 0.999)
+
+
+@dataclass(frozen=True)
+class MixRatio:
+    """One mix's mean strengths (kPa) and ratio (%). `doubtful` says that the interval reaches across a limit."""
+
+    name: str
+    dry_kpa: float
+    wet_kpa: float
+    ratio: moisture.Ratio
+    checks: tuple[Check, ...]
+    doubtful: bool
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall_verdict(self.checks)
+
+
+@dataclass(frozen=True, eq=False)
+class TsrResult:
+    """`specimens` has mix, specimen, subset, va, saturation, its_kpa and excluded."""
+
+    origin: str
+    level: float
+    specimens: pd.DataFrame
+    mixes: tuple[MixRatio, ...]
+    notes: tuple[str, ...]
+
+    def summary(self) -> dict[str, Any]:
+        """The result as plain data. Ratios are in %."""
+        mixes = [
+            {
+                "mix": mix.name or None,
+                "tsr": mix.ratio.value,
+                "interval": None if math.isnan(mix.ratio.low) else [mix.ratio.low, mix.ratio.high],
+                "dry_its_kpa": mix.dry_kpa,
+                "wet_its_kpa": mix.wet_kpa,
+                "verdict": mix.verdict.value,
+                "checks": [check.summary() for check in mix.checks],
+            }
+            for mix in self.mixes
+        ]
+        return {"level": self.level, "mixes": mixes, "specimens": records(self.specimens), "notes": list(self.notes)}
+
+
+@np.errstate(divide="ignore", invalid="ignore")  # an excluded specimen's readings may be anything
+def work_tsr(table: Table, options: TsrOptions | None = None) -> TsrResult:
+    """Work out a sheet with a specimen a row, or with a column each of dry and of conditioned strengths."""
+    options = options or TsrOptions()
+    sheet = Sheet(table)
+    strengths = sheet.find_all("its", "strength|st")
+    side_by_side = {"dry": [c for c in strengths if says(c, _DRY)], "wet": [c for c in strengths if says(c, _WET)]}
+    if all(side_by_side.values()):
+        parts = [
+            _specimens(sheet, subset=subset, its_kpa=_strength(sheet, sheet.only(columns)))
+            for subset, columns in side_by_side.items()
+        ]
+        specimens = pd.concat(parts).dropna(subset="its_kpa")
+    else:
+        specimens = _one_a_row(sheet, sheet.only(strengths), options)
+    specimens = specimens.reindex(columns=["mix", "specimen", "subset", "va", "saturation", "its_kpa", "excluded"])
+    limits = gather_limits(options.spec, options.require, keep=lambda limit: _is_about_strength(limit, sheet))
+    mixes = tuple(
+        _mix(sheet, str(name), rows, limits, options.level) for name, rows in specimens.groupby("mix", sort=False)
+    )
+    return TsrResult(table.origin, options.level, specimens.reset_index(drop=True), mixes, tuple(sheet.notes))
+
+
+def _is_about_strength(limit: Limit, sheet: Sheet) -> bool:
+    """A mix specification's other limits, its air voids above all, are not for these specimens."""
+    quantity = subject_quantity(limit.subject)
+    if quantity:
+        return quantity.key in ("tsr", "its")
+    return find_subject(limit, sheet, {}).column is not None
+
+
+def _specimens(sheet: Sheet, **columns: Any) -> pd.DataFrame:
+    mix = sheet.names([column for column in sheet.find_all("mix_id") if not says(column, "trial")])
+    return pd.DataFrame({"mix": mix, "specimen": sheet.specimen_names(), "excluded": sheet.excluded} | columns)
+
+
+def _strength(sheet: Sheet, column: Column | None) -> Array:
+    return sheet.measured(column, "kPa", _STRENGTH_RANGE_KPA) if column else sheet.numbers(None)
+
+
+def _one_a_row(sheet: Sheet, strength_column: Column | None, options: TsrOptions) -> pd.DataFrame:
+    wet = _is_wet(sheet)
+    height = sheet.numbers(sheet.find("specimen_height"), "mm", _SIZE_RANGE_MM)
+    diameter = sheet.numbers(sheet.find("specimen_diameter"), "mm", _SIZE_RANGE_MM)
+    diameter = np.where(np.isnan(diameter), options.diameter or math.nan, diameter)
+    its = _strength(sheet, strength_column)
+    load_column = sheet.find("peak_load", "load")
+    if load_column and np.isnan(its[sheet.used]).any():
+        load = sheet.measured(load_column, "N", (100, 200_000))
+        its = np.where(np.isnan(its), moisture.its(load, height, diameter), its)
+    if not (column := load_column or strength_column):
+        raise sheet.missing("peak load or the tensile strength", "Peak load (kN)")
+    sheet.refuse(np.isnan(its), column, lambda _: "a strength needs the load, the thickness and the diameter.")
+
+    weighed, gmm = bulk_gravity(sheet), pd.Series(maximum_gravity(sheet))
+    frame = _specimens(sheet, subset=np.where(wet, "wet", "dry"), its_kpa=its)
+    gmm = gmm.fillna(gmm.groupby(frame["mix"]).transform("mean")).to_numpy()
+    va = air_voids(sheet, weighed, np.full(sheet.rows, options.gmm) if options.gmm else gmm)
+    va = np.where(np.isnan(va), sheet.numbers(sheet.find("air_voids"), "%", (0, 40)), va)
+    low, high = moisture.AIR_VOIDS_RANGE
+    sheet.remark((va.round(1) < low) | (va.round(1) > high), column, f"air voids are outside {low} to {high} %.")
+
+    saturation = sheet.numbers(sheet.only([c for c in sheet.find_all(words="saturation") if c.unit == "%"]))
+    if after := sheet.find("saturated_mass", "^saturated (mass|weight)"):
+        mass = sheet.numbers(after, "g")
+        sheet.refuse(mass < weighed.dry, after, lambda _: "the saturated mass cannot be below the dry mass.")
+        saturation = moisture.saturation(mass, weighed.dry, va, weighed.volume)
+    low, high = moisture.SATURATION_RANGE
+    sheet.remark(wet & (saturation.round(1) < low), column, f"saturation is under {low:g} %, which flatters the ratio.")
+    damaged = wet & (saturation.round(1) > high) & sheet.used
+    sheet.remark(damaged, column, f"saturation is over {high:g} %, so the specimen is left out, as T 283 requires.")
+    frame.loc[damaged, "excluded"] = f"saturated over {high:g} %"
+    return frame.assign(va=va, saturation=saturation)
+
+
+def _is_wet(sheet: Sheet) -> Mask:
+    column = sheet.only(
+        [c for c in sheet.find_all(words="condition|conditioning|subset|state|group|set") if c.kind == "category"]
+    )
+    if column is None:
+        raise sheet.missing("subset of each specimen, dry or wet", "Condition")
+    labels = sheet.filled_down(sheet.table.categories(column.name), column)
+    dry, wet = (np.array([bool(re.match(rf"(?i)({kind})\b", str(label))) for label in labels]) for kind in (_DRY, _WET))
+    sheet.refuse(~(dry | wet), column, lambda row: f"{labels[row]!r} is neither 'dry' nor 'wet'.")
+    return wet
+
+
+def _mix(sheet: Sheet, name: str, rows: pd.DataFrame, limits: Sequence[Limit], level: float) -> MixRatio:
+    rows = rows[rows["excluded"] == ""]
+    dry, wet = (rows[rows["subset"] == subset] for subset in ("dry", "wet"))
+    mix = f"Mix {name!r}" if name else "The mix"
+    if dry.empty or wet.empty:
+        raise sheet.error(
+            f"{mix} has no usable {'dry' if dry.empty else 'wet'} specimen. "
+            "Each subset needs one that is neither excluded nor saturated over 80 %."
+        )
+    if min(len(dry), len(wet)) < 3:
+        sheet.notes.append(f"{mix} has {len(dry)} dry and {len(wet)} wet specimens. T 283 asks for three of each.")
+    if abs(dry["va"].mean() - wet["va"].mean()) > 0.5:
+        sheet.notes.append(f"{mix} has subsets whose mean air voids differ by over 0.5 %, which biases the ratio.")
+    ratio = moisture.tsr(wet["its_kpa"], dry["its_kpa"], level)
+    dry_kpa, wet_kpa = float(dry["its_kpa"].mean()), float(wet["its_kpa"].mean())
+    checks, doubtful = [], False
+    for limit in limits:
+        subject = find_subject(limit, sheet, {"tsr", "its"})
+        if subject.key == "its":
+            value = wet_kpa if re.search(rf"(?i)\b({_WET})\b", limit.subject) else dry_kpa
+        elif subject.key == "tsr":
+            value = ratio.value
+            ends = subject.limit.holds(subject.in_limit_unit(np.array([ratio.low, ratio.high])))
+            doubtful |= bool(ends[0] != ends[1])
+        else:
+            value = pd.Series(sheet.numbers(subject.column)[rows.index.unique()]).mean()
+        checks.append(subject.limit.check(subject.in_limit_unit(value)))
+    return MixRatio(name, dry_kpa, wet_kpa, ratio, tuple(checks), doubtful)
