@@ -18,6 +18,13 @@ from pavelab.forms.trees import TreeEnsemble
 Link = Literal["identity", "square", "exp"]
 
 
+def linked(link: Link, values: np.ndarray) -> np.ndarray:
+    if link == "exp":
+        with np.errstate(over="ignore"):
+            return np.exp(values)
+    return np.maximum(values, 0) ** 2 if link == "square" else values
+
+
 class Part(Record):
     """weight × link(form(the listed columns)). `square` is max(v, 0)², for a form fitted to the target's root."""
 
@@ -28,11 +35,7 @@ class Part(Record):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         values = self.form.predict(X if self.columns is None else X[:, self.columns])
-        if self.link == "square":
-            values = np.maximum(values, 0) ** 2
-        elif self.link == "exp":
-            values = np.exp(values)
-        return self.weight * values
+        return self.weight * linked(self.link, values)
 
 
 class Blend(Form):

@@ -1,57 +1,108 @@
 """A Gaussian process with a length scale for each input and a random effect for each mix."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.linalg import lapack
-from scipy.optimize import minimize
+from numpy.typing import ArrayLike
 
 from pavelab.forms.blend import Blend, Part
-from pavelab.forms.kernel import KernelExpansion, squared_distances
+from pavelab.forms.kernel import KernelExpansion
 from pavelab.forms.polynomial import Polynomial
 from pavelab.models.base import FormRegressor, centre_and_spread
+from pavelab.models.folds import sample_of_mixes
+from pavelab.models.gp_evidence import Block, Settings, most_probable
+from pavelab.models.held_out import leave_mix_out_errors
+from pavelab.models.landmarks import MOST_EXACT_ROWS, landmark_fit, landmark_remarks
+
+
+class _Solved(NamedTuple):
+    """The rows that were solved for exactly, and the inverse of their covariance."""
+
+    rows: np.ndarray
+    Z: np.ndarray
+    groups: np.ndarray
+    inverse: np.ndarray
+    centre: np.ndarray
+    spread: np.ndarray
+    y_spread: float
 
 
 class GPRegressor(FormRegressor):
-    def __init__(self, random_state: int | None = 0) -> None:
+    """A Matérn 3/2 surface, a linear trend, an offset that the specimens of a mix share, and noise.
+
+    The offset keeps replicates from passing for independent evidence. See Rasmussen and Williams, "Gaussian Processes
+    for Machine Learning". Past 3,000 rows the solution is approximate, and `remarks_` says so.
+
+    Parameters
+    ----------
+    start : Settings or None
+        Where the search for the settings begins: those of a process fitted to a like target.
+
+    Attributes
+    ----------
+    settings_ : Settings
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 6, 40)[:, None]
+    >>> GPRegressor().fit(X, np.sin(X[:, 0])).predict([[np.pi / 2]]).round(2)
+    array([1.])
+    """
+
+    def __init__(self, start: Settings | None = None, random_state: int | None = 0) -> None:
+        self.start = start
         self.random_state = random_state
 
     def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Blend:
+        rng = np.random.default_rng(self.random_state)
         centre, spread = centre_and_spread(X)
+        # Standardised, a rare category would lie far from everything.
+        spread[np.isin(X, (0, 1)).all(axis=0)] = 0.5
         mean, y_spread = centre_and_spread(y)
-        Z, t = (X - centre) / spread, (y - mean) / y_spread
-        n, d = Z.shape
-        linear, same = Z @ Z.T / d, (groups[:, None] == groups).astype(float)
-        prior = np.r_[np.full(d, -np.log(0.8 * np.sqrt(d))), 0, -2, -3.5, -3.5]
-        width = np.r_[np.ones(d), 1.5, 2, 2, 2]
+        Z, standard = (X - centre) / spread, (y - mean) / y_spread
+        self.settings_ = settings = most_probable(Z, standard, groups, rng, self.start)
 
-        def cost(theta: np.ndarray) -> tuple[float, np.ndarray]:
-            z, (s, lin, g, e) = Z * np.exp(theta[:d]), np.exp(theta[d:])
-            r = np.sqrt(squared_distances(z, z))
-            decay = s * np.exp(-r)
-            smooth = (1 + r) * decay
-            factor = lapack.dpotrf(smooth + lin * linear + g * same + e * np.eye(n), lower=1)[0]
-            self._alpha = alpha = lapack.dpotrs(factor, t, lower=1)[0]
-            inverse = lapack.dpotri(factor, lower=1)[0]
-            W = inverse + np.tril(inverse, -1).T - np.outer(alpha, alpha)
-            M = W * decay
-            lengths = np.einsum("ij,ij->j", z, M @ z) - M.sum(axis=1) @ z**2
-            rest = [np.vdot(W, smooth), lin * np.vdot(W, linear), g * np.vdot(W, same), e * np.trace(W)]
-            pull = (theta - prior) / width
-            value = 0.5 * t @ alpha + np.log(factor.diagonal()).sum() + 0.5 * pull @ pull
-            return value, np.r_[lengths, 0.5 * np.array(rest)] + pull / width
+        exact = len(y) <= MOST_EXACT_ROWS
+        solved = np.arange(len(y)) if exact else sample_of_mixes(groups, MOST_EXACT_ROWS // 2, rng)
+        weights, inverse, *_ = Block(Z[solved], standard[solved], groups[solved]).solve(settings)
+        self._solved = _Solved(solved, Z[solved], groups[solved], inverse, centre, spread, float(y_spread))
+        self.remarks_ = landmark_remarks("Gaussian process", len(y))
+        if not exact:
+            noise = settings.noise + settings.mix * np.bincount(groups)[groups]
+            solved, weights = landmark_fit(settings.shared_covariance, Z, standard, noise, rng)
 
-        theta = minimize(
-            cost, prior, jac=True, method="L-BFGS-B", bounds=[(-9, 5)] * (d + 4), options={"maxiter": 20}
-        ).x
-        cost(theta)
-        scale, (s, lin) = np.exp(theta[:d]), np.exp(theta[d : d + 2])
-        alpha = self._alpha * y_spread
-        slopes = lin * (Z.T @ alpha) / d / spread
-        kernel = KernelExpansion(
-            kernel="matern32", centre=centre, scale=scale / spread, support=Z * scale, weights=s * alpha, intercept=0
+        support, weights = Z[solved], weights * y_spread
+        surface = KernelExpansion(
+            kernel="matern32",
+            centre=centre,
+            scale=settings.scales / spread,
+            support=support * settings.scales,
+            weights=settings.smooth * weights,
+            intercept=0,
         )
-        return Blend(
-            parts=(
-                Part(weight=1, form=kernel),
-                Part(weight=1, form=Polynomial.linear(float(mean - slopes @ centre), slopes)),
-            )
-        )
+        slopes = settings.linear * (support.T @ weights) / X.shape[1] / spread
+        trend = Polynomial.linear(float(mean - slopes @ centre), slopes)
+        return Blend(parts=(Part(weight=1, form=surface), Part(weight=1, form=trend)))
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> np.ndarray | tuple[np.ndarray, np.ndarray]:  # type: ignore[override]
+        """With `return_std`, also the standard deviation of a new mix's mean result."""
+        predicted = super().predict(X)
+        if not return_std:
+            return predicted
+        (_, known, _, inverse, centre, spread, y_spread), settings = self._solved, self.settings_
+        Z = (np.asarray(X, dtype=float) - centre) / spread
+        between = settings.shared_covariance(Z, known)
+        prior = settings.smooth + settings.linear * np.mean(Z**2, axis=1) + settings.mix
+        return predicted, y_spread * np.sqrt(np.maximum(prior - np.einsum("ij,ij->i", between @ inverse, between), 0))
+
+    def held_out(self, y: np.ndarray) -> np.ndarray:
+        """Each training row's prediction of `y` without its mix, at the fitted settings.
+
+        It is NaN for the rows that an approximate fit did not solve for.
+        """
+        rows, _, groups, inverse, *_ = self._solved
+        weights = inverse @ (y[rows] - y.mean())
+        errors = leave_mix_out_errors(weights, groups, lambda mixes: inverse[mixes[:, :, None], mixes[:, None]])
+        predicted = np.full(len(y), np.nan)
+        predicted[rows] = y[rows] - errors
+        return predicted

@@ -7,6 +7,7 @@ import numpy as np
 from pavelab.forms.kernel import Kernel, KernelExpansion, kernel_matrix
 from pavelab.models.base import FormRegressor, centre_and_spread, require_choice
 from pavelab.models.folds import sample_of_mixes
+from pavelab.models.held_out import leave_mix_out_errors
 from pavelab.models.landmarks import MOST_EXACT_ROWS, landmark_fit, landmark_remarks
 
 _GAMMAS = np.logspace(-1, 4, 11)
@@ -91,21 +92,17 @@ class LSSVMRegressor(FormRegressor):
 
 
 def held_out_errors(K: np.ndarray, y: np.ndarray, groups: np.ndarray, gammas: np.ndarray) -> np.ndarray:
-    """For each gamma, each row's error had its whole mix been left out, from one decomposition of the kernel matrix.
-
-    With C the top-left block of the system's inverse, the errors of a mix are C[mix, mix]⁻¹ α[mix].
-    """
+    """For each gamma, each row's error had its whole mix been left out, from one decomposition of the kernel matrix."""
     values, vectors = np.linalg.eigh(K)
-    order = np.argsort(groups, kind="stable")
-    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
-    same_size = [order[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes)]
-    errors = np.empty((len(gammas), len(y)))
-    for position, gamma in enumerate(gammas):
+
+    def errors(gamma: float) -> np.ndarray:
         scaled = vectors / (np.maximum(values, 0) + 1 / gamma)
         ones, plain = scaled @ vectors.sum(axis=0), scaled @ (vectors.T @ y)
-        alpha = plain - ones * plain.sum() / ones.sum()
-        for mixes in same_size:
-            blocks = scaled[mixes] @ vectors[mixes].transpose(0, 2, 1)
-            blocks -= ones[mixes][:, :, None] * ones[mixes][:, None, :] / ones.sum()
-            errors[position, mixes] = np.linalg.solve(blocks, alpha[mixes][:, :, None])[:, :, 0]
-    return errors
+
+        def inverse_blocks(mixes: np.ndarray) -> np.ndarray:
+            for_the_bias = ones[mixes][:, :, None] * ones[mixes][:, None, :] / ones.sum()
+            return scaled[mixes] @ vectors[mixes].transpose(0, 2, 1) - for_the_bias
+
+        return leave_mix_out_errors(plain - ones * plain.sum() / ones.sum(), groups, inverse_blocks)
+
+    return np.array([errors(gamma) for gamma in gammas])

@@ -88,17 +88,20 @@ class ForestRegressor(FormRegressor):
         As in scikit-learn. On large data, leaves hold more rows so that a tree has about 2,000 of them at most.
     extra : bool
         Random cuts on all rows, in place of the best cuts on a resample of the mixes.
+    mix_share : float
+        For extra trees, the share of the mixes that each tree learns from.
 
     Attributes
     ----------
     out_of_bag_ : array
-        For a random forest, each row's prediction by the trees that did not draw its mix.
+        Each row's prediction by the trees that did not draw its mix; NaN if all did.
     """
 
     def __init__(
         self,
         n_estimators: int = 200,
         extra: bool = False,
+        mix_share: float = 1.0,
         max_features: float = 1.0,
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
@@ -106,6 +109,7 @@ class ForestRegressor(FormRegressor):
     ) -> None:
         self.n_estimators = n_estimators
         self.extra = extra
+        self.mix_share = mix_share
         self.max_features = max_features
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
@@ -122,11 +126,13 @@ class ForestRegressor(FormRegressor):
         single, mixes = np.asfortranarray(X, dtype=np.float32), groups.max() + 1
         trees, total, votes = [], np.zeros(len(y)), np.zeros(len(y))
         for _ in range(self.n_estimators):
-            drawn = None if self.extra else np.bincount(rng.randint(mixes, size=mixes), minlength=mixes)[groups]
-            trees.append(_grow(tree, single, y, None if drawn is None else drawn.astype(float)))
-            if drawn is not None and (missed := drawn == 0).any():
+            if self.extra:
+                drawn = (rng.permutation(mixes) < self.mix_share * mixes)[groups]
+            else:
+                drawn = np.bincount(rng.randint(mixes, size=mixes), minlength=mixes)[groups]
+            trees.append(_grow(tree, single, y, drawn.astype(float)))
+            if (missed := drawn == 0).any():
                 total[missed] += tree.tree_.predict(np.ascontiguousarray(single[missed])).ravel()
                 votes[missed] += 1
-        if not self.extra:
-            self.out_of_bag_ = total / np.where(votes > 0, votes, np.nan)
+        self.out_of_bag_ = total / np.where(votes > 0, votes, np.nan)
         return ensemble_of(trees, 1 / len(trees))
