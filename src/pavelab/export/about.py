@@ -1,0 +1,139 @@
+"""What every export says about its model: what it is, how wrong it is and where it holds."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pavelab.fitting.model import Model, TargetFit
+from pavelab.fitting.variables import Variable
+from pavelab.models.registry import LEARNERS
+from pavelab.numbers import readable, with_unit
+from pavelab.validation.domain import Domain
+from pavelab.validation.intervals import mixes_needed
+
+LEVEL = 0.9
+INTERVAL = f"{100 * LEVEL:g} % interval"
+NO_VALUE = "the model has no value for this mix"
+
+
+class Tested(NamedTuple):
+    """What the rows of every target cover of one input."""
+
+    variable: Variable
+    low: float
+    high: float
+    codes: tuple[int, ...]
+    may_be_blank: bool
+
+    @property
+    def text(self) -> str:
+        if self.variable.categories is None:
+            return f"{readable(self.low)} to {readable(self.high)}"
+        return ", ".join(self.variable.categories[code] for code in self.codes)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The range with the domain's allowance for rounding."""
+        slack = 1e-9 * max(abs(self.low), abs(self.high))
+        return self.low - slack, self.high + slack
+
+
+class Width(NamedTuple):
+    """An interval's half-width at the prediction p is factor × max(p, smallest)^power."""
+
+    factor: float
+    smallest: float
+    power: float
+
+
+def domains(model: Model) -> list[Domain]:
+    """Targets that were measured on the same rows share one."""
+    return list({fit.domain.landmarks.tobytes(): fit.domain for fit in model.fits}.values())
+
+
+def tested_inputs(model: Model) -> list[Tested]:
+    every = domains(model)
+    low = np.fmax.reduce([domain.low for domain in every])
+    high = np.fmin.reduce([domain.high for domain in every])
+    levels = set.intersection(*({(j, code) for j, code in domain.levels.tolist()} for domain in every))
+    return [
+        Tested(
+            variable,
+            float(low[j]),
+            float(high[j]),
+            tuple(sorted(code for column, code in levels if column == j)),
+            all(domain.ever_blank[j] for domain in every),
+        )
+        for j, variable in enumerate(model.inputs)
+    ]
+
+
+def typical_mix(model: Model) -> list[float | str | None]:
+    """The inputs of the medoid: of the most complete rows, the one nearest to all others."""
+    data = model.data
+    gaps = np.isnan(data.X).sum(axis=1) + np.isnan(data.Y).sum(axis=1)
+    rows = data.X[gaps == gaps.min()]
+    points = model.fits[0].domain.points(rows)
+    codes = rows[np.argmin(((points - points.mean(axis=0)) ** 2).sum(axis=1))].tolist()
+    return [
+        None if np.isnan(code) else code if variable.categories is None else variable.categories[int(code)]
+        for variable, code in zip(model.inputs, codes, strict=True)
+    ]
+
+
+def widths(fit: TargetFit) -> list[Width]:
+    """That of a known source and, if the model has sources, that of a new one. NaN factors where mixes are too few."""
+    calibrations = [trial.calibration for trial in (fit.new_mix, fit.new_source) if trial]
+    return [Width(each.factor(LEVEL), each.smallest, each.power) for each in calibrations]
+
+
+def headline(model: Model, original: Model | None) -> str:
+    labels = [(target.control.measured if target.control else target).label for target in model.targets]
+    return f"{'Stand-in model' if original else 'Model'} of {', '.join(labels)}"
+
+
+def provenance(model: Model) -> str:
+    return f"Fitted by pavelab to {len(model.data.X)} rows of {model.data.mixes} mixes from {model.data.origin}."
+
+
+def learner_title(fit: TargetFit) -> str:
+    learner = LEARNERS.get(fit.learner)
+    return learner.title if learner else fit.learner
+
+
+def cautions(model: Model, original: Model | None) -> Iterator[str]:
+    """What must be read before a prediction is used. `original` is the model that this one stands in for."""
+    if original:
+        errors = "; ".join(
+            f"{target.label} {with_unit(own, target.unit, 3)} against {with_unit(other, target.unit, 3)}"
+            for target, own, other in zip(model.targets, model.scores["rmse"], original.scores["rmse"], strict=True)
+        )
+        yield (
+            "This is a stand-in, so its predictions differ from those of the fitted model. The errors and intervals "
+            f"here are its own. Its RMSE against the fitted model's: {errors}."
+        )
+    for target, fit in zip(model.targets, model.fits, strict=True):
+        if not fit.new_mix.beats_mean:
+            yield f"The model of {target.label} does not beat the mean. Do not rely on it."
+        elif fit.new_source and not fit.new_source.beats_mean:
+            yield f"For a mix from a new source, the model of {target.label} does not beat the mean."
+        if (mixes := fit.new_mix.calibration.mixes) < mixes_needed(LEVEL):
+            yield f"{target.label} has no {INTERVAL}: that takes {mixes_needed(LEVEL)} mixes, and there were {mixes}."
+
+
+def validated_errors(model: Model) -> Iterator[str]:
+    """A sentence for each target."""
+    for target, fit, scores in zip(model.targets, model.fits, model.scores.to_dict("records"), strict=True):
+        figures = [
+            f"RMSE {with_unit(scores[f'{prefix}rmse'], target.unit, 3)}, "
+            f"MAE {with_unit(scores[f'{prefix}mae'], target.unit, 3)}, R² {scores[f'{prefix}r2']:.2f} on {unseen}"
+            for prefix, unseen in (("", "mixes it had not seen"), ("new source ", "sources it had not seen"))
+            if f"{prefix}rmse" in scores
+        ]
+        yield f"{target.label} ({learner_title(fit)}): {'; '.join(figures)}."
+
+
+def notes(model: Model, original: Model | None) -> list[str]:
+    """The sentences that head a file."""
+    return [provenance(model), *cautions(model, original), *validated_errors(model)]

@@ -1,0 +1,58 @@
+"""Choosing the exporter, and the stand-in for a model that a format cannot hold."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from pavelab.errors import PavelabError
+from pavelab.fitting.model import Model
+
+
+class _Format(NamedTuple):
+    module: str
+    writer: str
+    stand_ins: tuple[str, ...]
+
+
+_EQUATIONS = ("linear", "quadratic", "m5p")
+_FORMATS = {
+    ".xlsx": _Format("excel.workbook", "workbook_file", ("gp",)),
+    ".py": _Format("python", "python_file", ("gp",)),
+    ".tex": _Format("latex", "latex_file", _EQUATIONS),
+    ".txt": _Format("text", "text_file", _EQUATIONS),
+}
+
+
+def export(model: Model, suffix: str, stand_in: bool | Model = False) -> bytes:
+    """The contents of a .xlsx, .py, .tex or .txt file that predicts as the model does.
+
+    Raises `NeedsStandIn` if the format cannot hold the model exactly. With `stand_in` true, or a model from
+    `fit_stand_in`, the file holds that stand-in and says so.
+    """
+    module, writer, _ = _format(suffix)
+    write = getattr(import_module(f"pavelab.export.{module}"), writer)
+    if isinstance(stand_in, Model):
+        return write(stand_in, model)
+    return write(fit_stand_in(model, suffix), model) if stand_in else write(model, None)
+
+
+def fit_stand_in(
+    model: Model,
+    suffix: str = ".xlsx",
+    learners: Sequence[str] | None = None,
+    progress: Callable[[float, str], None] | None = None,
+) -> Model:
+    """A compact model of the same rows, validated on the same folds: the best of `learners`, on engineered features.
+
+    By default it is a Gaussian process, or for .tex and .txt a linear equation, a quadratic one or a model tree.
+    """
+    from pavelab.fitting.fit import fit_dataset
+
+    choices = {"models": tuple(learners or _format(suffix).stand_ins), "features": "engineered"}
+    return fit_dataset(model.data, model.recipe.model_copy(update=choices), progress)
+
+
+def _format(suffix: str) -> _Format:
+    if suffix.lower() not in _FORMATS:
+        raise PavelabError(f"Cannot export a {suffix or 'nameless'} file. Name the output with {', '.join(_FORMATS)}.")
+    return _FORMATS[suffix.lower()]
