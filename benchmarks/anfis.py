@@ -59,7 +59,7 @@ def main() -> None:
         ["Yeh's concrete", "Peer", "Fit, s", "Peer's, s", "Times faster", "Held-out RMSE, MPa", "Peer's", "Bar"],
         [
             beside_peer("anfis-pso", "xanfis", SEARCH, yeh, "30 times"),
-            beside_peer("anfis-ga", "xanfis", SEARCH, yeh, "30 times"),
+            beside_peer("anfis-ga", "xanfis", SEARCH | {"population": 24}, yeh, "30 times"),  # theirs must be even
             beside_peer("anfis", "anfis-toolbox", GRID, four_inputs, "5 times, error no worse"),
         ],
     )
@@ -70,7 +70,10 @@ def main() -> None:
     )
     print_table(
         [f"SMA stability, {SMA_SPLITS} splits", "Mean RMSE, kN", "Bar: published", "A fit, ms"],
-        [sma_stability("anfis-pso:inertia=0.01", 0.549), sma_stability("anfis-ga", 0.577)],
+        [
+            sma_stability("anfis-pso:inertia=0.01,consequents=evolved", 0.549),
+            sma_stability("anfis-ga:consequents=evolved", 0.577),
+        ],
     )
 
 

@@ -1,6 +1,7 @@
 """The network beside scikit-learn's MLPRegressor (lbfgs, 10 tanh units, standardised data, otherwise its defaults).
 
-For each fold, the peer's training error sets the goal, and the network trains for the fewest epochs that reach it.
+For each fold and seed, the peer's training error sets the goal, and the network trains for the fewest epochs that
+reach it. It runs that race unregularised, since the default stops short of a training error that overfits.
 """
 
 import warnings
@@ -17,47 +18,39 @@ from sklearn.preprocessing import StandardScaler
 from pavelab.models import ANNRegressor
 from pavelab.models.threads import one_blas_thread
 
-SEEDS = range(3)
+SEEDS = range(10)
 
 
-def race(task: Task, fold: int, seed: int, regularization: str | None) -> list[float]:
-    """Whether the goal was reached, the two times, then squared held-out errors: at the goal, the peer's."""
+def race(task: Task, fold: int, seed: int) -> list[float]:
+    """Whether the goal was reached, our time, the peer's, and squared held-out errors: at the goal, default, peer."""
     test = task.folds == fold
     X, y, groups = task.X[~test], task.y[~test], task.groups[~test]
     network = MLPRegressor(hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs", random_state=seed)
     peer = TransformedTargetRegressor(make_pipeline(StandardScaler(), network), transformer=StandardScaler())
     theirs = seconds(lambda: peer.fit(X, y), repeats=1)
-    learner = ANNRegressor(regularization=regularization, random_state=seed)
-    reached = np.flatnonzero(learner.fit(X, y, groups).history_ <= rmse(peer.predict(X), y))
+    racer = ANNRegressor(regularization=None, random_state=seed)
+    reached = np.flatnonzero(racer.fit(X, y, groups).history_ <= rmse(peer.predict(X), y))
     if len(reached):
-        learner.set_params(epochs=int(reached[0]))
-    ours = seconds(lambda: learner.fit(X, y, groups), repeats=1)
-    errors = [rmse(model.predict(task.X[test]), task.y[test]) ** 2 for model in (learner, peer)]
+        racer.set_params(epochs=int(reached[0]))
+    ours = seconds(lambda: racer.fit(X, y, groups), repeats=1)
+    default = ANNRegressor(random_state=seed).fit(X, y, groups)
+    errors = [rmse(model.predict(task.X[test]), task.y[test]) ** 2 for model in (racer, default, peer)]
     return [len(reached) > 0, ours, theirs, *errors]
 
 
-def compare(name: str, regularization: str | None) -> list[object]:
+def compare(name: str) -> list[object]:
     task = Task.read(name)
-    runs = np.array([race(task, fold, seed, regularization) for fold in np.unique(task.folds) for seed in SEEDS])
-    reached, ours, theirs, our_error, their_error = runs.T
-    errors = [float(np.sqrt(squared.mean())) for squared in (our_error, their_error)]
-    return [
-        name,
-        regularization or "none",
-        f"{reached.sum():.0f} of {len(runs)}",
-        float(ours.sum() / theirs.sum()),
-        *errors,
-    ]
+    runs = np.array([race(task, fold, seed) for fold in np.unique(task.folds) for seed in SEEDS])
+    reached, ours, theirs, *errors = runs.mean(axis=0).tolist()
+    return [name, f"{reached:.0%}", ours / theirs, *np.sqrt(errors).tolist()]
 
 
 def main() -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
     with one_blas_thread():
-        rows = [compare(name, regularization) for name in CONCRETE_TASKS for regularization in ("bayesian", None)]
-    print_table(
-        ["Task", "Regularisation", "Goal reached", "Share of peer's time (bar 0.5)", "Held-out RMSE", "Bar: peer's"],
-        rows,
-    )
+        rows = [compare(name) for name in CONCRETE_TASKS]
+    times = ["Goal reached", "Share of the peer's time (bar: 0.5)"]
+    print_table(["Task", *times, "Held-out RMSE at the goal", "With defaults", "Bar: the peer's"], rows)
 
 
 if __name__ == "__main__":

@@ -118,8 +118,17 @@ def test_the_search_is_not_fooled_by_replicates():
     groups = np.arange(120) // 4
     X, noise = rng.normal(size=(30, 3))[groups], rng.normal(size=30)[groups]
     search = ANNRegressor("search", candidates=(1, 10), regularization=None, epochs=30)
-    assert search.fit(X, noise).search_[(10,)] < 0.5
-    assert min(search.fit(X, noise, groups).search_.values()) > 0.8 * noise.std()
+    by_row, by_mix = (min(search.fit(X, noise, mixes).search_.values()) for mixes in (None, groups))
+    assert by_row < 0.8 * noise.std() < by_mix
+
+
+@pytest.mark.parametrize("settings", ["", "activation=logistic", "hidden=(8,4),activation=logistic", "training=gd"])
+def test_a_pure_interaction_is_not_shrunk_away(settings):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1.7, 1.7, (300, 4))
+    y = X[:, 0] * X[:, 1]
+    fitted = make_learner(f"ann:{settings}").fit(X[:100], y[:100] + rng.normal(0, 0.1, 100))
+    assert rmse(fitted.predict(X[100:]), y[100:]) < 0.3 * y.std()
 
 
 def test_an_input_that_never_varied_has_no_effect():

@@ -37,8 +37,9 @@ class Network:
         return [weights[start:end].reshape(shape) for (start, end), shape in zip(self.spans, self.shapes, strict=True)]
 
     def initial_weights(self, rng: np.random.Generator) -> np.ndarray:
-        """Small enough that no unit starts saturated. The output layer starts at 0, which predicts the mean."""
-        hidden = [rng.normal(0, entering**-0.5, units * entering) for units, entering in self.shapes[:-1]]
+        """Small enough that each unit starts nearly linear. The output layer starts at 0, which predicts the mean."""
+        size = 0.4 if self.activation == "tanh" else 1.6  # the logistic function is a quarter as steep
+        hidden = [rng.normal(0, size * entering**-0.5, units * entering) for units, entering in self.shapes[:-1]]
         return np.concatenate([*hidden, np.zeros(self.shapes[-1][1])])
 
     def run(self, weights: np.ndarray) -> Pass:

@@ -5,6 +5,7 @@ Both lower squared error + decay * |weights|^2. They re-estimate the decay from 
 """
 
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from pavelab.models.backpropagation import Network, Pass
 from pavelab.models.gram import Gram
 
 FIRST_DECAY, LEAST_DECAY, LARGEST_DECAY = 0.1, 1e-8, 1e4
-#: The evidence means little until the weights have settled, so the decay moves by at most this factor at a time.
-DECAY_STEP = 1.5
-FIRST_DAMPING, LEAST_DAMPING, LARGEST_DAMPING = 10.0, 1e-10, 1e10
+#: The evidence means little until the weights have settled: it would shrink a young network to the mean. So the decay
+#: waits this many epochs, and then moves by at most this factor at a time.
+SETTLING_EPOCHS, DECAY_STEP = 15, 1.5
+FIRST_DAMPING, LEAST_DAMPING, LARGEST_DAMPING = 200.0, 1e-10, 1e10
 #: An epoch that lowers the cost by less than this share, while the decay is at rest, ends the training.
 TOLERANCE = 1e-5
 #: Gradient descent has no other use for the Jacobian, so it renews the decay only this often.
@@ -41,10 +43,10 @@ def levenberg_marquardt(network: Network, weights: np.ndarray, evidence: Evidenc
     at = network.run(weights)
     yield at
     decay, damping = FIRST_DECAY if evidence else 0.0, FIRST_DAMPING
-    while True:
+    for epoch in count():
         jacobian = network.jacobian(at)
         curvature, former_decay = Gram(jacobian), decay
-        if evidence:
+        if evidence and epoch >= SETTLING_EPOCHS:
             decay = evidence.decay(curvature, at, decay)
         gradient = jacobian @ at.errors + decay * at.weights
         cost, growth = at.cost(decay), 2.0
@@ -61,7 +63,7 @@ def levenberg_marquardt(network: Network, weights: np.ndarray, evidence: Evidenc
         damping = max(damping * max(1 / 3, 1 - (2 * gain / promised - 1) ** 3), LEAST_DAMPING)
         at = trial
         yield at
-        if gain < TOLERANCE * cost and abs(decay - former_decay) <= 0.01 * decay:
+        if epoch > SETTLING_EPOCHS and gain < TOLERANCE * cost and abs(decay - former_decay) <= 0.01 * decay:
             return
 
 
