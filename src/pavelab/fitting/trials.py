@@ -12,7 +12,7 @@ from pavelab.fitting.training import FeatureChoice, train
 from pavelab.models.folds import Split, folds_by_mix
 from pavelab.validation.metrics import headline_scores, rmse
 from pavelab.validation.scores import pearson
-from pavelab.validation.search import Search, candidates
+from pavelab.validation.search import Search, candidates, written_settings
 from pavelab.validation.splits import Parts, Scheme
 
 #: A model that is not in the registry: (dataset, target's position, training rows) to a function of a coded matrix.
@@ -77,7 +77,7 @@ class Trials:
         if run < self.scheme.folds:
             predicted["training"] = predict(self.data.X[parts.training])
             result["predicted"] = {part: values.tolist() for part, values in predicted.items()}
-        return result | {"settings": ",".join(f"{key}={value!r}" for key, value in sorted(settings.items()))}
+        return result | {"settings": written_settings(settings)}
 
     def _tune(self, spec: str, target: int, parts: Parts, seed: int) -> dict[str, Any]:
         """The settings with the least error on the validation part, or else on folds of the training part."""

@@ -2,25 +2,16 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pavelab.fitting.dataset import Dataset
-from pavelab.fitting.predictor import Predictor
-from pavelab.fitting.training import FeatureChoice, train
-from pavelab.forms.kernel import KernelExpansion
 from pavelab.forms.network import DenseNetwork
-from pavelab.models.registry import split_spec
-from pavelab.models.threads import one_blas_thread
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.document import Block, Chart, Facts, Grid, Paragraph
-from pavelab.reports.figures.scores import Pair, errors_figure, kernel_figure, series_figure, weights_figure
+from pavelab.reports.figures.scores import Pair, errors_figure, series_figure, weights_figure
 from pavelab.validation.external import external_validation
-from pavelab.validation.metrics import rmse
 from pavelab.validation.scores import (
-    Z_95,
     all_scores,
     log_error_band,
     mad_uncertainty,
@@ -117,51 +108,8 @@ def parts_grid(name: str, models: Mapping[str, Mapping[str, Pair]], note: str = 
     return Grid(f"Scores by part {name}", frame, note, dict.fromkeys(unitless, 3))
 
 
-def learner_blocks(
-    data: Dataset, position: int, spec: str, seed: int = 0, features: FeatureChoice | None = None, **settings: Any
-) -> list[Block]:
-    """What an LSSVM, a network or a random forest shows of itself when fitted on all rows; nothing for the others."""
-    kind, target, rows = split_spec(spec)[0], data.targets[position], data.measured_rows(position)
-    if kind not in ("lssvm", "ann", "random-forest"):
-        return []
-    with one_blas_thread():
-        predictor, learner = train(data, position, rows, spec, seed, features, **settings)
-    measured, out_of_bag = data.Y[rows, position], getattr(learner, "out_of_bag_", None)
-    if out_of_bag is None:
-        return inner_blocks(target.name, predictor, data.X[rows], measured)
-    scored = np.isfinite(out_of_bag)
-    scores = all_scores(measured[scored], out_of_bag[scored])
-    text = f"RMSE {with_unit(scores['rmse'], target.unit, 3)}, R² {scores['r2']:.3f}"
-    return [Facts(f"Out-of-bag error {target.label}", {"Each row by the trees that did not draw its mix": text})]
-
-
-def inner_blocks(name: str, predictor: Predictor, coded: np.ndarray, measured: np.ndarray) -> list[Block]:
-    """A kernel machine's α and band, or a network's weights; nothing for other models.
-
-    `coded` and `measured` are the rows that the predictor was fitted on.
-    """
-    form = predictor.form
-    if isinstance(form, KernelExpansion):
-        fitted = predictor.predict(coded)
-        draw = partial(kernel_figure, name, form.weights, measured, fitted, Z_95 * rmse(measured, fitted))
-        caption = "The band is ±1.96 times the training RMSE. It is narrower than the error on a new mix."
-        return [Chart(f"{name} kernel weights", draw, caption)]
-    if not isinstance(form, DenseNetwork):
-        return []
-    inputs = [feature.name for feature in predictor.features.columns]
-    per_sd = form.weights[0] * predictor.features.matrix(coded).std(axis=0)[:, None]
-    rows = [
-        (layer, source, unit, weight)
-        for layer, (weights, biases) in enumerate(zip(form.weights, form.biases, strict=True), 1)
-        for source, row in zip([*_feeders(inputs, layer, len(weights)), "bias"], [*weights, biases], strict=True)
-        for unit, weight in enumerate(row, 1)
-    ]
-    caption = "The first layer's weights are for one standard deviation of each input. The workbook has them unscaled."
-    return [
-        Chart(f"{name} network weights", partial(weights_figure, inputs, [per_sd, *form.weights[1:]]), caption),
-        Grid(f"Weights {name}", pd.DataFrame(rows, columns=["Layer", "From", "To unit", "Weight"]), shown_rows=0),
-    ]
-
-
-def _feeders(inputs: list[str], layer: int, count: int) -> list[str]:
-    return inputs if layer == 1 else [f"unit {unit}" for unit in range(1, count + 1)]
+def network_chart(name: str, network: DenseNetwork, inputs: pd.DataFrame) -> Chart:
+    """A network's weights as a picture. `inputs` are the columns that it was fitted on."""
+    layers = [network.weights[0] * inputs.std().to_numpy()[:, None], *network.weights[1:]]
+    caption = "The first layer's weights are for one standard deviation of each input."
+    return Chart(f"{name} network weights", partial(weights_figure, list(inputs.columns), layers), caption)

@@ -1,6 +1,5 @@
 """The report of a comparison of models on the same splits."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -8,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from pavelab.fitting.comparison import Comparison
-from pavelab.models.registry import split_spec
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Heading, Paragraph, Verdict
 from pavelab.reports.figures.scores import parity_figure
 from pavelab.reports.figures.validation import runs_figure
-from pavelab.reports.scores import learner_blocks, parts_grid, score_blocks
+from pavelab.reports.scores import parts_grid, score_blocks
 from pavelab.validation.significance import friedman
 
 _SIGNIFICANT = 0.05
@@ -150,7 +148,7 @@ def _summary_grid(comparison: Comparison, position: int) -> Grid:
     return Grid(f"Models {target.label}", frame, note, {"R": 3, "R²": 3, "Mean rank": 2}, brief=True)
 
 
-def run_blocks(comparison: Comparison, position: int, kept: Mapping[str, np.ndarray] | None = None) -> list[Block]:
+def run_blocks(comparison: Comparison, position: int, kept: Any = slice(None)) -> list[Block]:
     """Convergence and density, the tests between models, and every run. `kept` masks the runs that are plotted."""
     target, runs = comparison.data.targets[position], comparison.runs_of(position)
     frame = runs[[column for column in _RUN_COLUMNS if column in runs]].rename(columns=_RUN_COLUMNS)
@@ -159,7 +157,7 @@ def run_blocks(comparison: Comparison, position: int, kept: Mapping[str, np.ndar
         unit = f" ({target.unit})" if target.unit else ""
         labels = {"rmse": f"RMSE{unit}", "mae": f"MAE{unit}", "r": "R"}
         scores = {
-            label: {model: v[kept[model]] if kept else v for model, v in comparison.values(position, score).items()}
+            label: {model: v[kept] for model, v in comparison.values(position, score).items()}
             for score, label in labels.items()
         }
         caption = f"{target.label}, on the test parts. Where a mean has levelled off, more runs will not change it."
@@ -229,16 +227,11 @@ def held_out_blocks(comparison: Comparison, position: int, model: str, tolerance
 
 
 def _first_round_blocks(comparison: Comparison, position: int, tolerance: float | None) -> list[Block]:
-    trials, ranked = comparison.trials, list(comparison.values(position))
+    trials, best = comparison.trials, next(iter(comparison.values(position)))
     blocks: list[Block] = [Heading("A closer look", 3)]
     if trials.scheme.name != "k-fold":
         blocks += [Paragraph("One split is partly luck: the means above are the better guide.")] * (
             trials.scheme.runs > 1
         )
         blocks += split_blocks(comparison, position)
-    blocks += held_out_blocks(comparison, position, ranked[0], tolerance)
-    for model, settings in comparison.values(position, "settings").items():
-        if isinstance(spec := trials.models[model], str):
-            chosen = split_spec(f"{split_spec(spec)[0]}:{pd.Series(settings).mode()[0]}")[1]
-            blocks += learner_blocks(comparison.data, position, spec, trials.seed, trials.features, **chosen)
-    return blocks
+    return blocks + held_out_blocks(comparison, position, best, tolerance)

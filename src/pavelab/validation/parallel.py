@@ -23,7 +23,7 @@ Finished = Generator[tuple[int, Any], None, None]
 
 # A worker takes a second or two to import its libraries, so a short job is done sooner without any.
 _TRIAL_SECONDS = 0.5
-_WORTH_WORKERS_SECONDS = 3.0
+_WORTH_WORKERS_SECONDS = 4.0
 
 
 @dataclass(frozen=True)

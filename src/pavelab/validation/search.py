@@ -1,5 +1,6 @@
 """The settings that a grid or random search tries for a learner."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from sklearn.model_selection import ParameterGrid, ParameterSampler
@@ -55,3 +56,18 @@ def candidates(spec: str, search: Search | None, trials: int, seed: int) -> list
     if search == "random" and trials < len(grid):
         return list(ParameterSampler(space, trials, random_state=seed))
     return list(grid)
+
+
+def written_settings(settings: Mapping[str, Any]) -> str:
+    """As they stand after the colon of a model's name."""
+    return ",".join(f"{parameter}={value!r}" for parameter, value in sorted(settings.items()))
+
+
+def with_settings(spec: str, settings: Mapping[str, Any]) -> str:
+    """The name of the model that one candidate makes.
+
+    >>> with_settings("svr:kernel=cubic,C=[1,10]", {"C": 10})
+    "svr:C=10,kernel='cubic'"
+    """
+    name, written = split_spec(spec)
+    return f"{name}:{written_settings({**written, **settings})}".rstrip(":")

@@ -5,7 +5,7 @@ import typer
 
 from pavelab.cli import options
 from pavelab.cli.output import deliver, progress_bar
-from pavelab.cli.workers import Jobs, Scheduler, resumable
+from pavelab.cli.workers import Jobs, Scheduler, option_words, resumable
 
 
 def command(
@@ -60,7 +60,7 @@ def command(
     from pavelab.files import refuse_overwriting
     from pavelab.fitting.comparison import compare
     from pavelab.fitting.prepare import prepare
-    from pavelab.reports.commands import command_line, repeated
+    from pavelab.reports.commands import command_line
     from pavelab.reports.validation import comparison_document, comparison_summary
     from pavelab.validation import splits
 
@@ -71,13 +71,10 @@ def command(
     )
     table = options.read_table(file, sheet, header_row, units, decimal)
     data = prepare(table, targets, inputs, ignore=ignore, group=group, source=source, control=control)
-    lists = {"-t": targets, "--model": models, "--input": inputs, "--ignore": ignore, "--control": control}
-    lists["--unit"] = units
-    singles = {"sheet": sheet, "header_row": header_row, "decimal": decimal, "group": group, "source": source}
-    singles |= {"features": features, "scheme": scheme, **chosen.settings, "hold_out": hold_out, "search": search}  # type: ignore[arg-type]
-    singles |= {"trials": trials if search == "random" else None, "tolerance": tolerance, "seed": seed}  # type: ignore[dict-item]
-    words = [word for option, values in lists.items() for word in repeated(option, values or ())]
-    words += [word for setting, value in singles.items() for word in repeated(splits.option_name(setting), [value])]
+    words = option_words(target=targets, model=models, input=inputs, ignore=ignore, control=control, group=group)
+    words += option_words(source=source, sheet=sheet, header_row=header_row, unit=units, decimal=decimal)
+    words += option_words(features=features, scheme=scheme, **chosen.settings, hold_out=hold_out, search=search)
+    words += option_words(trials=trials if search == "random" else None, tolerance=tolerance, seed=seed)
     with resumable(folder, jobs, scheduler) as workers:
         with progress_bar() as progress:
             comparison = compare(

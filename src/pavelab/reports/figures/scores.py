@@ -1,4 +1,4 @@
-"""Errors one by one, and what is inside a kernel machine or a network."""
+"""Errors one by one, and a network's weights."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -85,23 +85,6 @@ def series_figure(name: str, measured: np.ndarray, predicted: np.ndarray) -> Fig
     errors.vlines(shown + 1, 0, relative_errors(measured, predicted)[shown], color=BLUE, linewidth=1)
     errors.xaxis.set_major_locator(MaxNLocator(integer=True))
     errors.set(xlabel="Rows, in the table's order", ylabel="Relative error (%)")
-    return figure
-
-
-def kernel_figure(name: str, alpha: np.ndarray, measured: np.ndarray, fitted: np.ndarray, half_width: float) -> Figure:
-    """A kernel machine's weights, and its fit to the training rows within a band."""
-    figure, (weights, band) = new_figure(1, 2, width=8.6, height=3.4)
-    shown = _thinned(len(alpha))
-    weights.vlines(shown + 1, 0, alpha[shown], color=BLUE, linewidth=1)
-    weights.set(title="Weight of each support row", xlabel="Support row", ylabel="α")
-    order = np.argsort(fitted)[_thinned(len(fitted))]
-    ranks = np.arange(len(order)) + 1
-    edges = (fitted[order] - half_width, fitted[order] + half_width)
-    band.fill_between(ranks, *edges, color=SKY, alpha=0.3, linewidth=0, label="95 % band")
-    band.plot(ranks, fitted[order], color=BLUE, linewidth=1, label="fitted")
-    band.scatter(ranks, measured[order], _marker_size(len(order)) / 2, INK, linewidths=0, label="measured")
-    band.set(title="Training rows", xlabel="Rows, by fitted value", ylabel=name)
-    band.legend(loc="upper left")
     return figure
 
 

@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pavelab.cli import options
+from pavelab.cli.output import deliver, progress_bar
+from pavelab.cli.workers import Jobs, Scheduler, option_words, resumable
+
+
+def command(
+    study: Annotated[
+        Literal["marshall", "sma", "rcc", "modulus", "plastic"],
+        typer.Argument(metavar="STUDY", help="marshall, sma, rcc, modulus or plastic."),
+    ],
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Your own data to run the study on.")] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Splits under the paper's protocol; for plastic, repeats of ten folds."),
+    ] = None,
+    group: options.Group = None,
+    source: options.Source = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    units: options.Units = None,
+    decimal: options.Decimal = None,
+    stress_unit: Annotated[str | None, typer.Option(metavar="U", help="For modulus, if the headers lack it.")] = None,
+    modulus_unit: Annotated[str | None, typer.Option(metavar="U", help="For modulus, if the header lacks it.")] = None,
+    seed: options.Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    folder: options.Folder = Path("pavelab-out"),
+    figures: options.Figures = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a paper's study: its figures, ours under its protocol, and ours under sound validation.
+
+    Writes reproduce-STUDY.html and reproduce-STUDY.xlsx. Without a FILE, sma runs on the paper's table and the other
+    studies on simulated data. If it is interrupted, the same command resumes.
+
+    Example: pavelab reproduce sma --runs 100
+    """
+    from pavelab.files import refuse_overwriting
+    from pavelab.reports.commands import command_line
+    from pavelab.studies.reproduce import reproduce, study_document, study_summary
+
+    assert folder is not None
+    name = f"reproduce-{study}"
+    refuse_overwriting([folder / f"{name}.html", folder / f"{name}.xlsx"], [file])
+    reading = {"header_row": header_row, "units": options.pairs(units, "--unit"), "decimal": decimal}
+    chosen = {"runs": runs, "group": group, "source": source, "sheet": sheet, "seed": seed}
+    chosen |= {"stress_unit": stress_unit, "modulus_unit": modulus_unit}
+    words = option_words(**chosen, header_row=header_row, unit=units, decimal=decimal)
+    with resumable(folder, jobs, scheduler) as workers:
+        with progress_bar() as progress:
+            result = reproduce(study, file, reading=reading, workers=workers, progress=progress, **chosen)
+        deliver(
+            study_document(result, command_line("reproduce", study, *([file] if file else []), *words)),
+            study_summary(result),
+            folder=folder,
+            as_json=as_json,
+            inputs=[file],
+            name=name,
+            figures=figures,
+        )

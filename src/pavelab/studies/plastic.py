@@ -1,0 +1,166 @@
+"""The plastic paper: thirteen learners ranked by AICc on the effect of plastic, and SHAP values of the best."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import nan
+
+import numpy as np
+import pandas as pd
+
+from pavelab.analysis.preparation import min_max_scale
+from pavelab.analysis.selection import Selection, forward_selection
+from pavelab.fitting.comparison import Comparison
+from pavelab.fitting.dataset import Dataset
+from pavelab.reports.document import Block, Chart, Facts, Grid, Heading
+from pavelab.reports.figures.explanation import error_steps_figure
+from pavelab.reports.figures.scores import parity_figure
+from pavelab.studies.datasets import input_frame, with_inputs
+from pavelab.studies.plastic_data import cleaned, effect_datasets, families
+from pavelab.studies.study import Result, Setting, Study, held_out_scores, mean_scores, sound_text
+from pavelab.validation.scores import aicc
+from pavelab.validation.search import candidates, with_settings
+from pavelab.validation.splits import scheme
+
+FOREST, EXTRA_TREES, BOOSTING = ENSEMBLES = ("Random forest", "Extra trees", "XGBoost")
+_PENALTIES = {"Ridge": "ridge", "Lasso": "lasso", "Elastic net": "elastic-net"}
+MODELS = {
+    "Linear": "linear:degree=1",
+    "Polynomial": "linear:degree=2",
+    **{name: f"{learner}:degree=1,alpha=[0.003,0.03,0.3]" for name, learner in _PENALTIES.items()},
+    **{f"Polynomial {name.lower()}": f"{learner}:degree=2,alpha=[0.01,0.1]" for name, learner in _PENALTIES.items()},
+    "SVR": "svr:epsilon=0.1",
+    "Decision tree": "tree:min_samples_leaf=2",
+    FOREST: "random-forest:n_estimators=100",
+    EXTRA_TREES: "extra-trees:n_estimators=100",
+    BOOSTING: "xgboost:n_estimators=150",
+}
+_REPEATS = 10
+_RANDOM_TRIALS = 4
+# Section 3: the rows left after cleaning, the model with the least AICc, and its R².
+_PAPER = {
+    "air_voids": (177, FOREST, 0.743),
+    "stability": (242, EXTRA_TREES, 0.70),
+    "flow": (198, EXTRA_TREES, 0.76),
+    "its": (100, EXTRA_TREES, 0.77),
+    "tsr": (106, BOOSTING, 0.80),
+}
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    results: list[Result]
+    blocks: list[Block]
+    ranking: pd.DataFrame
+    shap: pd.DataFrame
+    sound: Comparison
+
+
+def run(setting: Setting) -> Study:
+    datasets, repeats = effect_datasets(setting), setting.runs or _REPEATS
+    outcomes = [
+        _one_property(
+            setting.during(n / len(datasets), (n + 1) / len(datasets), data.targets[0].label), key, data, repeats
+        )
+        for n, (key, data) in enumerate(datasets.items())
+    ]
+    remarks = ["An effect is sample/control − 1, worked out from those two columns."]
+    if any(data.source is None for data in datasets.values()):
+        remarks.append("No column names the article or study, so only mixes are held out. Name one with --source.")
+    return Study(
+        name="plastic",
+        origin=", ".join(dict.fromkeys(data.origin for data in datasets.values())),
+        data=setting.data,
+        runs=repeats,
+        protocol="Outliers of the target dropped, blanks imputed and inputs selected on all rows, then "
+        f"{repeats} × 10 folds of the rows, with tuning on the first ten. R² is the mean over the folds.",
+        sound=f"{sound_text(outcomes[0].sound)}. No row is dropped, and nothing is learned from held-out rows.",
+        results=[result for outcome in outcomes for result in outcome.results],
+        blocks=[block for outcome in outcomes for block in outcome.blocks],
+        remarks=remarks,
+        tables={
+            "ranking": pd.concat(outcome.ranking for outcome in outcomes),
+            "shap": pd.concat(outcome.shap for outcome in outcomes),
+        },
+    )
+
+
+def _one_property(setting: Setting, key: str, raw: Dataset, repeats: int) -> _Outcome:
+    label, (paper_rows, paper_model, paper_r2) = raw.targets[0].label, _PAPER[key]
+    data, outliers = cleaned(raw, setting.seed)
+    selection = forward_selection(input_frame(data), data.Y[:, 0], families=families(data), seed=setting.seed)
+    data = with_inputs(data, selection.columns)
+    scaled = data.model_copy(update={"X": _scaled(data)})
+    specs = _tuned(setting.during(0, 0.3, "tuning"), scaled)
+    protocol = setting.during(0.3, 0.8, "ten folds").by_row(scaled, specs, scheme("k-fold", folds=10, repeats=repeats))
+    ranking = _ranking(protocol)
+    best = str(ranking["Model"].iloc[0])
+    shown = dict.fromkeys([paper_model, best])
+    # The tuned settings have seen every row, so the sound column uses each learner's own.
+    sound = setting.during(0.8, 0.85, "held out").soundly(raw, {name: MODELS[name] for name in shown})
+
+    results = [Result(label, "", "Rows", paper_rows, len(data.X), len(raw.X))]
+    for name in shown:
+        printed, figure = paper_r2 if name == paper_model else nan, "R², least AICc" if name == best else "R²"
+        ours, honest = mean_scores(protocol, 0, name)["r2"], held_out_scores(sound, 0, name)["r2"]
+        results.append(Result(label, name, figure, printed, ours, honest))
+    model = setting.during(0.85, 0.9, "fitting").fitted(data, specs[best])
+    explanation, explained = setting.during(0.9, 1, "explaining").explained(model)
+    shap = explanation.targets[label].shap.family_importance.rename_axis("Input").reset_index(name="Mean |SHAP|")
+    panels = {"The paper's protocol": _pair(protocol, best), "Sound validation": _pair(sound, best)}
+    note = "AICc takes the inputs for the parameters, which means little for a forest: it ranks as the MSE does."
+    blocks: list[Block] = [
+        Heading(label),
+        Facts("", {"From": raw.origin, "Inputs kept": ", ".join(selection.chosen), "Best model": specs[best]}),
+        Grid(f"Outliers {label}", outliers, "Beyond 1.5 interquartile ranges. The paper drops them.", shown_rows=10),
+        _selection_chart(label, selection),
+        Grid(f"Ranking {label}", ranking, note, {"AICc": 1, "Mean R²": 3, "Pooled R²": 3}),
+        Chart(f"{label} held out", partial(parity_figure, label, panels), f"{best}. Each point is a held-out row."),
+        Heading(f"{best} on the cleaned rows", 3),
+        *explained,
+    ]
+    return _Outcome(results, blocks, ranking.assign(Target=label), shap.assign(Target=label), sound)
+
+
+def _scaled(data: Dataset) -> np.ndarray:
+    is_category = [variable.categories is not None for variable in data.inputs]
+    return np.where(is_category, data.X, min_max_scale(pd.DataFrame(data.X)))
+
+
+def _tuned(setting: Setting, data: Dataset) -> dict[str, str]:
+    """Each learner with the settings that do best on the very folds that will score it, as in the paper."""
+    tried = {
+        name: [
+            with_settings(spec, settings)
+            for settings in candidates(spec, "random" if name in ENSEMBLES else "grid", _RANDOM_TRIALS, setting.seed)
+        ]
+        for name, spec in MODELS.items()
+    }
+    every = {spec: spec for specs in tried.values() if len(specs) > 1 for spec in specs}
+    errors = setting.by_row(data, every, scheme("k-fold", folds=10, repeats=1)).values(0)
+    return {name: min(specs, key=lambda spec: np.mean(errors.get(spec, 0) ** 2)) for name, specs in tried.items()}
+
+
+def _ranking(protocol: Comparison) -> pd.DataFrame:
+    rows, inputs, summary = len(protocol.data.X), len(protocol.data.inputs), protocol.summary()
+    ranking = pd.DataFrame(
+        {
+            "Model": name,
+            "AICc": np.mean([aicc(error**2, rows, inputs) for error in errors]),
+            "MSE": np.mean(errors**2),
+            "Mean R²": summary["r2_mean"][name],
+            "Pooled R²": summary["r2_pooled"][name],
+        }
+        for name, errors in protocol.values(0).items()
+    )
+    return ranking.sort_values(["AICc", "MSE"], ignore_index=True)
+
+
+def _pair(comparison: Comparison, model: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    rows, predicted = comparison.held_out(0, model)
+    return {"": (comparison.data.Y[rows, 0], predicted)}
+
+
+def _selection_chart(label: str, selection: Selection) -> Chart:
+    steps = selection.steps
+    draw = partial(error_steps_figure, list(steps["added"]), steps["mse"], "Forward selection", "Added", "MSE")
+    return Chart(f"{label} selection", draw, "Inputs join an XGBoost model by their correlation, up to the least MSE.")

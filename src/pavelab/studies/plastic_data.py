@@ -1,0 +1,100 @@
+"""The plastic paper's data: the change that plastic makes to each property, and its steps of cleaning."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from pavelab.analysis.distribution import iqr_outliers
+from pavelab.analysis.preparation import dosage_by_binder, impute, type_by_content
+from pavelab.errors import PavelabError
+from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.prepare import prepare
+from pavelab.fitting.variables import Variable
+from pavelab.quantities import lookup
+from pavelab.studies.datasets import input_frame, measured_columns, with_rows
+from pavelab.studies.simulation import plastic_table
+from pavelab.studies.study import Setting
+from pavelab.tables import Table, read, sheet_names
+from pavelab.worksheets.sheet import says
+
+PROPERTIES = ("air_voids", "stability", "flow", "its", "tsr")
+_NUMBERS = ("absorption", "bitumen_content", "penetration", "particle_size")
+_CATEGORIES = "mixing (process|type|technique|method)|(aggregate|bitumen|binder) replacement"
+
+
+def effect_datasets(setting: Setting) -> dict[str, Dataset]:
+    """For each property, sample / control - 1 and the paper's inputs, from the first sheet that has both results."""
+    found: dict[str, Dataset] = {}
+    for table in _tables(setting):
+        for key, sample in measured_columns(table, PROPERTIES, required=False).items():
+            if key not in found and (controls := [column for column in table.find(key) if column.control]):
+                roles = {"group": setting.group, "source": setting.source, "control": controls[0].name}
+                data = _with_plastic_by_type(prepare(table, sample.name, _input_names(table), **roles))  # type: ignore[arg-type]
+                name = f"{lookup(key).symbol} effect"
+                found[key] = data.model_copy(
+                    update={"targets": (data.targets[0].model_copy(update={"label": name, "name": name}),)}
+                )
+        if len(found) == len(PROPERTIES):
+            break
+    if not found:
+        raise PavelabError(
+            f"{setting.file} has no result beside its control mix's. The plastic study needs a pair of columns such as "
+            "'MS (kN)' and 'MS control (kN)', for air voids, stability, flow, ITS or TSR. If it has one, give --sheet."
+        )
+    return {key: found[key] for key in PROPERTIES if key in found}
+
+
+def _tables(setting: Setting) -> Iterator[Table]:
+    sheets = sheet_names(setting.file) if setting.file and not setting.sheet else []
+    if setting.file is None or len(sheets) < 2:
+        yield setting.table(plastic_table(setting.seed))
+        return
+    for sheet in sorted(sheets, key=lambda name: "effect" not in name.lower()):
+        with suppress(PavelabError):  # a workbook also has sheets of notes and lists
+            yield read(setting.file, sheet, **setting.reading)
+
+
+def _input_names(table: Table) -> list[str]:
+    columns = [*measured_columns(table, ["modifier_dosage"]).values()]
+    columns += measured_columns(table, ["modifier_type", *_NUMBERS], required=False).values()
+    columns += [column for column in table.columns if column.sieve_mm and column.kind == "number"]
+    columns += [column for column in table.columns if column.kind == "category" and says(column, _CATEGORIES)]
+    return [column.name for column in columns]
+
+
+def _with_plastic_by_type(data: Dataset) -> Dataset:
+    """In place of the plastic's type and content, a column for each type with its content by the binder's weight."""
+    by_key = {variable.quantity_key: variable for variable in data.inputs}
+    dose, kind, binder = (by_key.get(key) for key in ("modifier_dosage", "modifier_type", "bitumen_content"))
+    if dose is None or kind is None:
+        return data
+    frame = input_frame(data)
+    content = frame[dose.name].rename("Plastic")
+    if binder and "aggregate" in dose.name.lower():
+        content[:] = dosage_by_binder(content, frame[binder.name])
+    products = type_by_content(frame[kind.name], content)
+    made = [Variable(name=f"{name} (%)", label=name, unit="%", quantity_key=dose.quantity_key) for name in products]
+    kept = [j for j, variable in enumerate(data.inputs) if variable not in (dose, kind)]
+    inputs = (*made, *(data.inputs[j] for j in kept))
+    return data.model_copy(update={"inputs": inputs, "X": np.column_stack([products.to_numpy(), data.X[:, kept]])})
+
+
+def cleaned(data: Dataset, seed: int) -> tuple[Dataset, pd.DataFrame]:
+    """As the paper cleans, before any split: outliers of the target go, and blanks are imputed. Also what went."""
+    outliers = iqr_outliers(pd.DataFrame({"effect": data.Y[:, 0]}))
+    gone = pd.DataFrame({"Cell": [data.places[0][row] for row in outliers["row"]], "Effect": outliers["value"]})
+    data = with_rows(data, np.setdiff1d(np.arange(len(data.X)), outliers["row"].to_numpy(int)))
+    numeric, X = [variable.categories is None for variable in data.inputs], data.X.copy()
+    X[:, numeric] = impute(input_frame(data).loc[:, numeric], seed=seed)
+    return data.model_copy(update={"X": X}), gone
+
+
+def families(data: Dataset) -> dict[str, list[str]]:
+    """The inputs that the paper adds, and reports, together."""
+    found = {
+        "Gradation": [variable.name for variable in data.inputs if variable.sieve_mm],
+        "Plastic type × content": [v.name for v in data.inputs if v.quantity_key == "modifier_dosage"],
+    }
+    return {family: names for family, names in found.items() if names}

@@ -1,0 +1,123 @@
+"""The RCC paper: a random forest against three model trees, on inputs chosen by principal components."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from pavelab.analysis.association import varying_numbers
+from pavelab.analysis.components import principal_components
+from pavelab.fitting.comparison import Comparison
+from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.prepare import prepare
+from pavelab.reports.document import Block, Grid, Heading
+from pavelab.reports.validation import held_out_blocks, split_blocks
+from pavelab.studies.datasets import input_frame, measured_columns, unit_remarks, with_inputs, with_target
+from pavelab.studies.simulation import rcc_table
+from pavelab.studies.study import (
+    Result,
+    Setting,
+    Study,
+    held_out_scores,
+    mean_scores,
+    results_of,
+    sound_text,
+    splits_text,
+)
+from pavelab.validation.external import external_validation
+from pavelab.validation.scores import log_error_band, mad_uncertainty
+from pavelab.validation.splits import scheme
+
+FOREST = "Random forest"
+MODELS = {
+    FOREST: "random-forest:n_estimators=100",
+    "M5 rules": "m5rules:pruning_factor=4",
+    "M5P": "m5p:pruning_factor=4",
+    "CHAID": "chaid",
+}
+_RUNS = 20
+_CHOSEN_INPUTS = 5
+# Tables 3 to 5, on the test part: R, NSE, and the column headed RMSE, which holds the MSE.
+_PAPER = {
+    "compressive_strength": (
+        (0.965, 0.931, 17.911),
+        (0.828, 0.680, 83.507),
+        (0.889, 0.774, 58.878),
+        (0.897, 0.801, 51.842),
+    ),
+    "tensile_strength": ((0.984, 0.955, 0.070), (0.850, 0.706, 0.471), (0.882, 0.776, 0.358), (0.912, 0.817, 0.293)),
+    "flexural_strength": ((0.970, 0.939, 0.197), (0.853, 0.673, 1.068), (0.843, 0.683, 1.033), (0.846, 0.651, 1.138)),
+}
+
+
+def run(setting: Setting) -> Study:
+    table = setting.table(rcc_table(setting.seed))
+    columns = measured_columns(table, list(_PAPER))
+    data = prepare(table, [c.name for c in columns.values()], group=setting.group, source=setting.source)
+    chosen, components = _by_components(data)
+    splits = scheme(runs=setting.runs or _RUNS, test_share=0.25)
+    protocol = setting.during(0, 0.5, "random splits").by_row(chosen, MODELS, splits)
+    sound = setting.during(0.5, 0.75, "by mix").soundly(data, MODELS)
+
+    results: list[Result] = []
+    blocks: list[Block] = [*components]
+    for position, (key, target) in enumerate(zip(columns, data.targets, strict=True)):
+        for name, (r, nse, mse) in zip(MODELS, _PAPER[key], strict=True):
+            ours, honest = mean_scores(protocol, position, name), held_out_scores(sound, position, name)
+            results += results_of(target, name, {"r": r, "r2": nse, "rmse": mse**0.5}, ours, honest, "MPa")
+        step = setting.during(
+            0.75 + 0.25 * position / len(columns), 0.75 + 0.25 * (position + 1) / len(columns), "forest"
+        )
+        forest = step.during(0, 0.5, "fitting").fitted(with_target(chosen, position), MODELS[FOREST])
+        blocks += [Heading(target.name), *split_blocks(protocol, position)]
+        blocks.append(_validity_grid(position, {"paper's": protocol, "sound": sound}))
+        blocks += [Heading("The forest under sound validation", 3), *held_out_blocks(sound, position, FOREST)]
+        blocks += step.during(0.5, 1, "explaining").explained(forest)[1]
+    return Study(
+        name="rcc",
+        origin=table.origin,
+        data=setting.data,
+        runs=splits.runs,
+        protocol=f"{splits_text(splits.runs, '75/25')}, from {', '.join(v.name for v in chosen.inputs)}.",
+        sound=f"{sound_text(sound)}, from all inputs.",
+        results=results,
+        blocks=blocks,
+        remarks=[
+            "The paper's columns headed RMSE hold the MSE, as its NSE shows. Their roots are given here.",
+            *unit_remarks(data.targets, ["MPa"] * len(columns)),
+            *data.remarks,
+        ],
+    )
+
+
+def _by_components(data: Dataset) -> tuple[Dataset, list[Block]]:
+    """The paper's choice: the five proportions that load most on the first unstandardised component, and the age."""
+    ages = [variable.name for variable in data.inputs if variable.quantity_key == "age"]
+    proportions = varying_numbers(input_frame(data).drop(columns=ages))
+    if proportions.empty:
+        return data, []
+    components = principal_components(proportions, standardise=False)
+    shares = {"Share of the variance": components.explained, "Cumulative": components.explained.cumsum()}
+    frame = pd.concat([components.loadings, pd.DataFrame(shares).T]).iloc[:, :10].rename_axis("Input").reset_index()
+    note = "Unstandardised, as in the paper, so the columns with the largest numbers lead. It ignores the target."
+    grid = Grid("Principal components", frame, note, dict.fromkeys(frame.columns, 3))
+    return with_inputs(data, [*components.select_by_first(_CHOSEN_INPUTS), *ages]), [Heading("Choice of inputs"), grid]
+
+
+def _validity_grid(position: int, comparisons: Mapping[str, Comparison]) -> Grid:
+    """The paper's Tables 6 and 7."""
+    rows = []
+    for model in MODELS:
+        for protocol, comparison in comparisons.items():
+            tested, predicted = comparison.held_out(position, model)
+            measured = comparison.data.Y[tested, position]
+            criteria, band = external_validation(measured, predicted), log_error_band(measured, predicted)
+            rows.append(
+                {"Model": model, "Protocol": protocol}
+                | {symbol: criteria[symbol].value for symbol in ("k", "k′", "m", "n", "Rm")}
+                | {"Not met": ", ".join(symbol for symbol, criterion in criteria.items() if criterion.met is False)}
+                | {"Mean log error": band and band.mean, "Its SD": band and band.sd}
+                | {"MAD (%)": mad_uncertainty(predicted).percent}
+            )
+    frame, label = pd.DataFrame(rows), comparison.data.targets[position].label
+    note = "On the first split's test part, and on all rows held out by mix. A prediction of zero has no log error."
+    return Grid(f"Validity {label}", frame, note, dict.fromkeys(frame.columns, 3) | {"MAD (%)": 1})

@@ -1,0 +1,109 @@
+"""`pavelab reproduce`: a paper's study by its name, and the report of it."""
+
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pavelab.errors import PavelabError
+from pavelab.files import PathLike
+from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Verdict
+from pavelab.studies.study import Setting, Study
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from matplotlib.figure import Figure
+
+TITLES = {
+    "marshall": "Prediction of Marshall Stability and Marshall Flow of Asphalt Pavements Using Supervised Machine "
+    "Learning Algorithms",
+    "sma": "Development of Hybrid Artificial Intelligence Approaches and a Support Vector Machine Algorithm for "
+    "Predicting the Marshall Parameters of Stone Matrix Asphalt",
+    "rcc": "Classification-Based Regression Models for Prediction of the Mechanical Properties of Roller-Compacted "
+    "Concrete Pavement",
+    "modulus": "Predicting resilient modulus of recycled concrete and clay masonry blends for pavement applications "
+    "using soft computing techniques",
+    "plastic": "Features Importance and Their Impacts on the Properties of Asphalt Mixture Modified with Plastic "
+    "Waste: A Machine Learning Modeling Approach",
+}
+
+_VERDICTS = {
+    "published": Verdict(
+        "The paper's study, on the paper's own table.",
+        detail="The last column is the error to expect on mixes unlike those tested.",
+    ),
+    "user": Verdict(
+        "The paper's study, on your file.",
+        detail="The paper's figures come from its own data, so they need not match. Rely on the last column.",
+    ),
+    "simulated": Verdict(
+        "Simulated data: these figures are no evidence of accuracy.",
+        "warning",
+        "The paper does not print its data, so its study runs on a simulation from its statistics. Give a FILE of "
+        "measurements for figures that mean something.",
+    ),
+}
+
+
+def reproduce(name: str, file: PathLike | None = None, **options: Any) -> Study:
+    """Run a paper's study. The options are the fields of `pavelab.studies.study.Setting`, such as `runs` and `seed`."""
+    if name not in TITLES:
+        raise PavelabError(f"There is no study {name!r}. The studies are: {', '.join(TITLES)}.")
+    setting = Setting(file=file, **options)
+    if name != "modulus" and (setting.stress_unit or setting.modulus_unit):
+        raise PavelabError('--stress-unit and --modulus-unit are for the modulus study. Use --unit "COL=UNIT".')
+    if file is None and (setting.sheet or any(setting.reading.values())):
+        raise PavelabError("The options for reading a file need a FILE. Give one, or leave them out.")
+    return import_module(f"pavelab.studies.{name}").run(setting)
+
+
+def study_summary(study: Study) -> dict[str, Any]:
+    """What `pavelab reproduce --json` prints."""
+    return {
+        "study": study.name,
+        "paper": TITLES[study.name],
+        "origin": study.origin,
+        "simulated": study.data == "simulated",
+        "runs": study.runs,
+        "paper_protocol": study.protocol,
+        "sound": study.sound,
+        "results": [result._asdict() for result in study.results],
+        "tables": {name: frame.to_dict("records") for name, frame in study.tables.items()},
+        "remarks": list(study.remarks),
+    }
+
+
+def study_document(study: Study, command: str = "") -> Document:
+    """The three columns first. On simulated data, every table and figure says so."""
+    frame = study.frame()
+    frame.columns = ["Target", "Model", "Figure", "Paper", "Ours, paper's protocol", "Ours, sound validation"]
+    blocks: list[Block] = [
+        Grid("The paper and pavelab", frame, "A blank is a figure that is not printed, or has no meaning.", brief=True),
+        Facts("", {"Paper's protocol": study.protocol, "Sound validation": study.sound}, brief=True),
+        *([Bullets(study.remarks, brief=True)] if study.remarks else []),
+        *study.blocks,
+    ]
+    if study.data == "simulated":
+        blocks = [_marked_simulated(block) for block in blocks]
+    if command:
+        blocks.append(Code("How to repeat this run", command))
+    name = study.name.upper() if len(study.name) == 3 else study.name.replace("marshall", "Marshall")
+    title = f"The {name} paper, reproduced" + (" on simulated data" if study.data == "simulated" else "")
+    return Document(title, f"“{TITLES[study.name]}”, on {study.origin}", [_VERDICTS[study.data], *blocks])
+
+
+def _marked_simulated(block: Block) -> Block:
+    if isinstance(block, Chart):
+        return Chart(f"simulated {block.name}", partial(_stamped, block.draw), f"Simulated. {block.caption}")
+    if isinstance(block, Grid | Facts | Code) and block.title:
+        return replace(block, title=f"Simulated: {block.title}")
+    return block
+
+
+def _stamped(draw: "Callable[[], Figure]") -> "Figure":
+    from pavelab.reports.plotting import VERMILION
+
+    figure = draw()
+    figure.suptitle("Simulated data", x=1, horizontalalignment="right", color=VERMILION, fontsize=9)
+    return figure

@@ -1,0 +1,201 @@
+"""What the five studies share: their options, their result, and the two ways of validating."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pavelab.explain import Explanation, explain
+from pavelab.files import PathLike
+from pavelab.fitting.comparison import Comparison, compare
+from pavelab.fitting.dataset import Dataset, Target
+from pavelab.fitting.fit import fit_dataset
+from pavelab.fitting.model import Model, Recipe
+from pavelab.fitting.trials import Fitter
+from pavelab.numbers import with_unit
+from pavelab.quantities import convert
+from pavelab.reports.document import Block, Chart, Heading, Paragraph, Verdict
+from pavelab.reports.explanation import explanation_document
+from pavelab.tables import Table, read
+from pavelab.validation.metrics import rmse
+from pavelab.validation.parallel import Progress, Workers
+from pavelab.validation.scores import all_scores
+from pavelab.validation.splits import Scheme, scheme
+
+Models = Mapping[str, str | Fitter]
+SIMULATED = "simulated data"
+
+_LABELS = {"r": "R", "r2": "R²", "r_squared": "R squared", "rmse": "RMSE", "mae": "MAE"}
+_EXPLAINED_ROWS = 100
+_IN_TARGET_UNIT = ("rmse", "mae")
+
+
+class Result(NamedTuple):
+    """One figure three ways. NaN is one that the paper does not print, or that has no meaning there."""
+
+    target: str
+    model: str
+    figure: str
+    paper: float
+    paper_protocol: float
+    sound: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """`protocol` and `sound` say what was run for the last two columns. `tables` holds more results as plain data."""
+
+    name: str
+    origin: str
+    data: Literal["published", "simulated", "user"]
+    runs: int
+    protocol: str
+    sound: str
+    results: Sequence[Result]
+    blocks: Sequence[Block]
+    remarks: Sequence[str] = ()
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.results, columns=list(Result._fields))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """The options of `pavelab reproduce`. `reading` holds keyword arguments for `pavelab.read`."""
+
+    file: PathLike | None = None
+    sheet: str | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    group: str | None = None
+    source: str | None = None
+    stress_unit: str | None = None
+    modulus_unit: str | None = None
+    runs: int | None = None
+    seed: int = 0
+    workers: Workers | None = None
+    progress: Progress | None = None
+
+    @property
+    def data(self) -> Literal["simulated", "user"]:
+        return "simulated" if self.file is None else "user"
+
+    def table(self, otherwise: pd.DataFrame) -> Table:
+        """The user's file or, without one, the simulated frame."""
+        if self.file is None:
+            return replace(read(otherwise), origin=SIMULATED)
+        return read(self.file, self.sheet, **self.reading)
+
+    def during(self, start: float, end: float, doing: str) -> "Setting":
+        """The same options for a step that takes that part of the time."""
+        report = self.progress
+        if report is None:
+            return self
+        report(start, doing)
+        return replace(self, progress=lambda done, detail: report(start + done * (end - start), f"{doing}: {detail}"))
+
+    def by_row(self, data: Dataset, models: Models, splits: Scheme) -> Comparison:
+        """As all five papers validate: each row on its own, so that specimens of one mix fall on both sides."""
+        rows = data.model_copy(update={"groups": np.arange(len(data.X), dtype=np.int32)})
+        return compare(rows, models, splits, seed=self.seed, workers=self.workers, progress=self.progress)
+
+    def soundly(self, data: Dataset, models: Models, folds: int = 10) -> Comparison:
+        """Every row predicted once, by a model that saw nothing of its source or, with no sources, of its mix."""
+        return compare(
+            data,
+            models,
+            scheme("k-fold", folds=folds, repeats=1),
+            hold_out="mix" if data.sources is None else "source",
+            seed=self.seed,
+            workers=self.workers,
+            progress=self.progress,
+        )
+
+    def fitted(self, data: Dataset, spec: str) -> Model:
+        """That learner on all rows, as `pavelab fit` would make it."""
+        recipe = Recipe(targets=tuple(target.name for target in data.targets), models=(spec,), seed=self.seed)
+        return fit_dataset(data, recipe, self.progress)
+
+    def explained(self, model: Model) -> tuple[Explanation, list[Block]]:
+        explanation = explain(model, rows=_EXPLAINED_ROWS, seed=self.seed, progress=self.progress)
+        return explanation, unbriefed(explanation_document(explanation).blocks)
+
+
+def held_out_scores(comparison: Comparison, target: int, model: str) -> dict[str, float]:
+    rows, predicted = comparison.held_out(target, model)
+    return all_scores(comparison.data.Y[rows, target], predicted)
+
+
+def mean_scores(comparison: Comparison, target: int, model: str, kept: Any = slice(None)) -> dict[str, float]:
+    """The means over the runs, or over those that `kept` marks."""
+    runs = {score: comparison.values(target, score)[model][kept] for score in ("r", "r2", "rmse", "mae")}
+    return {score: float(pd.Series(values).mean()) for score, values in (runs | {"r_squared": runs["r"] ** 2}).items()}
+
+
+def results_of(
+    target: Target,
+    model: str,
+    paper: Mapping[str, float],
+    protocol: Mapping[str, float],
+    sound: Mapping[str, float],
+    paper_unit: str | None = None,
+) -> list[Result]:
+    """A result for each of the paper's scores. The paper's errors are converted to the target's unit."""
+    unit = target.unit or paper_unit
+    scale = float(convert(1.0, paper_unit, unit))
+    return [
+        Result(
+            target.label,
+            model,
+            f"{_LABELS[score]} ({unit})" if score in _IN_TARGET_UNIT and unit else _LABELS[score],
+            printed * scale if score in _IN_TARGET_UNIT else printed,
+            protocol[score],
+            sound[score],
+        )
+        for score, printed in paper.items()
+    ]
+
+
+def failure_remarks(comparison: Comparison) -> list[str]:
+    """Why a sound figure is blank: the model gave no prediction for some rows, and those are not left out quietly."""
+    remarks = []
+    for position, target in enumerate(comparison.data.targets):
+        for model in comparison.trials.models:
+            rows, predicted = comparison.held_out(position, model)
+            if not (given := np.isfinite(predicted)).all():
+                remarks.append(
+                    f"{model} gives no {target.label} for {np.sum(~given)} held-out rows, so it has no score."
+                )
+                if given.any():
+                    error = rmse(comparison.data.Y[rows[given], position], predicted[given])
+                    remarks[-1] += f" On the others its RMSE is {with_unit(error, target.unit, 3)}."
+    return remarks
+
+
+def sound_text(comparison: Comparison, mixes: str = "mixes") -> str:
+    source = comparison.data.source
+    units = f"sources ({source.name})" if source else mixes
+    return f"Every row predicted once, with whole {units} held out in {max(comparison.trials.run_counts)} folds"
+
+
+def splits_text(runs: int, shares: str) -> str:
+    return (
+        f"Means over {runs} random {shares} splits of the rows"
+        if runs > 1
+        else f"One random {shares} split of the rows"
+    )
+
+
+def unbriefed(blocks: Iterable[Block]) -> list[Block]:
+    """Another report's blocks as details of this one: none reaches the terminal, and its headings are lesser."""
+    details: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Verdict):
+            details.append(Paragraph(f"{block.text} {block.detail}"))
+        elif isinstance(block, Heading):
+            details.append(Heading(block.text, 3))
+        else:
+            details.append(block if isinstance(block, Chart) else replace(block, brief=False))
+    return details
