@@ -1,0 +1,164 @@
+"""The estimator: searches, tabulates and chooses."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pavelab.errors import PavelabError
+from pavelab.forms.expression import Expression
+from pavelab.models.base import FormRegressor, require_choice
+from pavelab.models.folds import hold_out_mixes
+from pavelab.models.limits import require_number
+from pavelab.models.mep.equations import Rows
+from pavelab.models.mep.evolution import Breeding
+from pavelab.models.mep.intervals import CODES, widened_box
+from pavelab.models.mep.search import Plan, Search
+
+OPERATOR_SETS = {
+    "smooth": ("add", "sub", "mul", "div", "sqrt", "exp", "log"),
+    "arithmetic": ("add", "sub", "mul", "div"),
+    "paper": ("add", "sub", "mul", "div", "sqrt", "pow", "exp", "sin", "cos", "tan"),
+}
+_WHOLE_NUMBERS = {
+    "max_size": (5, 500),
+    "max_terms": (1, math.inf),
+    "rounds": (1, math.inf),
+    "population": (2, 10_000),
+    "genes": (1, 5_000),
+    "generations": (0, 1e9),
+    "tournament": (1, 10_000),
+    "random_state": (0, math.inf),
+}
+#: With fewer mixes than this, too few could be held out to tell equations apart.
+_FEWEST_MIXES = 8
+#: The shortest equation whose held-out error is within this factor of the least is chosen.
+_AS_GOOD = 1.005
+
+
+class MEPRegressor(FormRegressor):
+    """An explicit equation, found by Multi Expression Programming.
+
+    Each of the `rounds` (by default 5 to 150, by the number of rows) evolves a `population` of chromosomes of `genes`
+    genes for `generations`, to add or replace one term of a sum of at most `max_terms` terms and `max_size` numbers,
+    inputs and operators. `operators` is "smooth", "arithmetic", "paper" or a list of names, and `error` "mse" or
+    "mae". With `fit_constants`, Levenberg-Marquardt fits the constants inside the terms. Without `linear_scaling` the
+    equation is one gene, exactly as it evolved. Unless `allow_poles`, interval arithmetic proves each equation finite
+    over the inputs' ranges and somewhat beyond.
+
+    `held_out_share` of the mixes stay out of the search, and choose among the equations that it finds. `equations_`
+    lists those from short to accurate: `size`, `held-out rmse`, `chosen` and the `expression`, refitted on all rows.
+
+    >>> X = np.random.default_rng(0).uniform(100, 400, (60, 2))
+    >>> MEPRegressor().fit(X, 25 * X[:, 0] / X[:, 1] - 10).describe()
+    'y = (-10.0) + (25.0 * (x0 / x1))'
+    """
+
+    def __init__(
+        self,
+        operators: str | Sequence[str] = "smooth",
+        error: str = "mse",
+        max_size: int = 60,
+        max_terms: int = 8,
+        rounds: int | None = None,
+        population: int = 50,
+        genes: int = 24,
+        generations: int = 30,
+        tournament: int = 2,
+        crossover: str = "uniform",
+        crossover_probability: float = 0.9,
+        mutation_probability: float = 0.06,
+        linear_scaling: bool = True,
+        fit_constants: bool = True,
+        allow_poles: bool = False,
+        held_out_share: float = 0.2,
+        random_state: int | None = 0,
+    ) -> None:
+        self.operators = operators
+        self.error = error
+        self.max_size = max_size
+        self.max_terms = max_terms
+        self.rounds = rounds
+        self.population = population
+        self.genes = genes
+        self.generations = generations
+        self.tournament = tournament
+        self.crossover = crossover
+        self.crossover_probability = crossover_probability
+        self.mutation_probability = mutation_probability
+        self.linear_scaling = linear_scaling
+        self.fit_constants = fit_constants
+        self.allow_poles = allow_poles
+        self.held_out_share = held_out_share
+        self.random_state = random_state
+
+    def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Expression:
+        plan, rng = self._plan(), np.random.default_rng(self.random_state)
+        columns = np.ascontiguousarray(X.T)
+        rows = Rows(columns, y, widened_box(X), bool(self.linear_scaling), self.error == "mae", bool(self.allow_poles))
+        training, held_out = np.arange(len(y)), np.arange(0)
+        if self.held_out_share and groups.max() + 1 >= _FEWEST_MIXES:
+            training, held_out = hold_out_mixes(groups, self.held_out_share, rng)
+        # A few rows cannot support a long equation, however well it fits them.
+        plan = plan._replace(max_size=min(plan.max_size, len(training) + 2))
+        rounds = self.rounds or int(np.clip(len(y) // 4, 5, 150 if self.linear_scaling else 10))
+
+        with np.errstate(all="ignore"):  # candidates may overflow; those that do are dropped
+            search = Search(rows.only(training), len(np.unique(groups[training])), plan, rng)
+            table, costs = [], []
+            for equation in search.run(rounds):
+                final = rows.fitted(equation.terms, 2 * search.iterations)
+                if final.error < math.inf:
+                    rmse = _rmse(equation.whole().expression(), X[held_out], y[held_out])
+                    table.append((final.size, rmse, rows.finished(final)))
+                    costs.append(search.cost(equation))
+
+        self.equations_ = pd.DataFrame(table, columns=["size", "held-out rmse", "expression"])
+        errors = self.equations_["held-out rmse"].to_numpy()
+        chosen = np.argmax(errors <= _AS_GOOD * errors.min()) if len(held_out) else np.argmin(costs)
+        self.equations_.insert(2, "chosen", np.arange(len(table)) == chosen)
+        return table[chosen][-1]
+
+    def _plan(self) -> Plan:
+        """The parameters, checked."""
+        require_choice("error", self.error, ("mse", "mae"))
+        require_choice("crossover", self.crossover, ("uniform", "one_point"))
+        for name in ("linear_scaling", "fit_constants", "allow_poles"):
+            require_choice(name, getattr(self, name), (True, False))
+        for name in ("crossover_probability", "mutation_probability"):
+            require_number(name, getattr(self, name), 0, 1)
+        require_number("held_out_share", self.held_out_share, 0, 0.9)
+        for name, (low, high) in _WHOLE_NUMBERS.items():
+            if name not in ("rounds", "random_state") or getattr(self, name) is not None:
+                require_number(name, getattr(self, name), low, high, whole=True)
+        breeding = Breeding(
+            _operator_codes(self.operators),
+            int(self.population),
+            int(self.genes),
+            int(self.generations),
+            int(self.tournament),
+            float(self.crossover_probability),
+            self.crossover == "uniform",
+            float(self.mutation_probability),
+        )
+        max_terms = int(self.max_terms) if self.linear_scaling else 1
+        return Plan(breeding, int(self.max_size), max_terms, bool(self.fit_constants))
+
+
+def _rmse(expression: Expression, X: np.ndarray, y: np.ndarray) -> float:
+    """NaN if there are no rows, and infinite if the expression is undefined on one."""
+    if not len(y):
+        return math.nan
+    squares = np.mean((expression.predict(X) - y) ** 2)
+    return math.sqrt(squares) if math.isfinite(squares) else math.inf
+
+
+def _operator_codes(operators: str | Sequence[str]) -> np.ndarray:
+    names = OPERATOR_SETS.get(operators, operators.split()) if isinstance(operators, str) else operators
+    if not (isinstance(names, list | tuple) and names and all(str(name) in CODES for name in names)):
+        raise PavelabError(
+            f"operators is {', '.join(OPERATOR_SETS)} or a list such as 'add mul log', not {operators!r}. "
+            f"The operators are: {', '.join(CODES)}."
+        )
+    return np.array([CODES[name] for name in names])

@@ -1,0 +1,77 @@
+"""A gene written out as an expression in the user's own units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pavelab.forms.expression import OPERATORS, Step, Term
+from pavelab.models.mep.genes import TERMINAL
+from pavelab.models.mep.intervals import OPERATOR_NAMES
+
+#: factor × term, where the factor is positive. Without a term it is the constant `factor`.
+Scaled = tuple[float, Term | None]
+
+
+def constant(value: float) -> Term:
+    return Term((Step("constant", value=float(value)),))
+
+
+def written_out(genes: np.ndarray, terminals: Sequence[Scaled], scaling: bool) -> Term:
+    """The expression of the last of the genes.
+
+    With `scaling` it is written up to a factor and a shift, which linear scaling supplies. The factors that brought
+    the inputs to one scale then cancel or gather, and leave one constant wherever one can change the fit: in a sum,
+    and in the argument of a function. Those are the constants that are fitted afterwards.
+    """
+
+    def decoded(position: int) -> Scaled:
+        code, a, b = genes[position].tolist()
+        if code == TERMINAL:
+            return terminals[a]
+        op = OPERATOR_NAMES[code]
+        operands = [decoded(operand) for operand in (a, b)[: OPERATORS[op].arity]]
+        if not scaling:
+            first, *others = (term or constant(factor) for factor, term in operands)
+            return 1.0, first.apply(op, *others)
+        if op == "log" and position == len(genes) - 1:
+            return 1.0, _bare(operands[0]).apply(op)
+        return _gathered(op, operands[0], operands[-1])
+
+    return _bare(decoded(len(genes) - 1))
+
+
+def _gathered(op: str, left: Scaled, right: Scaled) -> Scaled:
+    (a, first), (b, second) = left, right
+    if op in ("add", "sub"):
+        if first is None:
+            return b, constant(a / b).apply(op, second)
+        return a, first.apply(op, _in_full((b / a, second)))
+    if op == "mul":
+        return a * b, first * second if first and second else first or second
+    if op == "div":
+        return a / b, _bare(left) / second if second else first
+    if op == "sqrt":
+        return a**0.5, _bare(left).apply(op)
+    if op == "pow" and second is None:
+        return a**b, _bare(left).apply(op, b)
+    return 1.0, _in_full(left).apply(op, _in_full(right) if op == "pow" else None)
+
+
+def _bare(scaled: Scaled) -> Term:
+    return scaled[1] or constant(1)
+
+
+def _in_full(scaled: Scaled) -> Term:
+    factor, term = scaled
+    return constant(factor) if term is None else times(factor, term)
+
+
+def takes_factor(term: Term) -> bool:
+    """Whether the term is a constant over something, so that a factor can go into that constant."""
+    return term.steps[-1].op == "div" and term.steps[-1].a == 0 and term.steps[0].op == "constant"
+
+
+def times(factor: float, term: Term) -> Term:
+    if takes_factor(term):
+        return Term((*constant(factor * term.steps[0].value).steps, *term.steps[1:]))
+    return constant(factor) * term
