@@ -10,6 +10,7 @@ from sklearn.linear_model import Ridge
 
 from pavelab.errors import PavelabError
 from pavelab.examples import example_path
+from pavelab.forms.expression import quoted
 from pavelab.forms.sugeno import SugenoSystem, log_memberships
 from pavelab.models import ANFISRegressor
 from pavelab.models.clustering import subtractive_clustering
@@ -143,7 +144,9 @@ def test_clustering_finds_each_cloud_once(rows):
 
 def follow_the_printed_rules(text, row):
     """Evaluates the text as a reader would, with the membership function as the text defines it."""
-    header, *rules = re.sub(r"\[(.+?)\]", lambda name: repr(row[name[1]]), text).split("\n\n")
+    for column, value in row.items():
+        text = text.replace(quoted(column), repr(value))
+    header, *rules = text.split("\n\n")
     name, arguments, body = re.fullmatch(r"(\w+)\((.*?)\) = (.*)", header.splitlines()[1]).groups()
     functions = {name: eval(f"lambda {arguments}: {body.replace('^', '**')}", {"exp": np.exp})}
     strengths, outputs = [], []

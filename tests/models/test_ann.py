@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from pydantic import ValidationError
 from scipy.optimize import approx_fprime, least_squares
 from sklearn.neural_network import MLPRegressor
 
@@ -129,6 +130,22 @@ def test_a_pure_interaction_is_not_shrunk_away(settings):
     y = X[:, 0] * X[:, 1]
     fitted = make_learner(f"ann:{settings}").fit(X[:100], y[:100] + rng.normal(0, 0.1, 100))
     assert rmse(fitted.predict(X[100:]), y[100:]) < 0.3 * y.std()
+
+
+@pytest.mark.parametrize("activation", ["tanh", "logistic"])
+def test_the_printed_network_reproduces_predict(activation):
+    X, y = teacher(40)
+    form = ANNRegressor((3, 2), activation, epochs=20).fit(X, y).form_
+    names = ["Gmb", "h1_1", "Pb"]
+    equations = form.describe(names, "MS").partition("\n")[2].replace("logistic(x) =", "logistic = lambda x:")
+    values = {"tanh": np.tanh, "exp": np.exp, **dict(zip(names, X.T, strict=True))}
+    exec(equations, values)
+    assert values["MS"] == pytest.approx(form.predict(X), rel=1e-10)
+
+
+def test_layers_that_do_not_fit_together_are_refused():
+    with pytest.raises(ValidationError, match="do not fit"):
+        DenseNetwork(activation="tanh", weights=(np.ones((2, 3)), np.ones((4, 1))), biases=(np.ones(3), np.ones(1)))
 
 
 def test_an_input_that_never_varied_has_no_effect():

@@ -7,6 +7,8 @@ import numpy as np
 from pydantic import model_validator
 
 from pavelab.forms.base import Floats, Form, Integers, in_batches
+from pavelab.forms.expression import quoted
+from pavelab.forms.network import linear_sum
 
 Membership = Literal["gaussian", "bell", "triangular"]
 
@@ -89,20 +91,16 @@ class SugenoSystem(Form):
         return in_batches(batch, X, self.slopes.size)
 
     def describe(self, names: Sequence[str], target: str) -> str:
+        inputs = [quoted(name) for name in names]
         lines = [
             f"{target} is the mean of the rules' equations, each weighted by the product of its memberships.",
             _DEFINITIONS[self.membership],
         ]
-        for rule, (intercept, slopes) in enumerate(zip(self.intercepts.tolist(), self.slopes.tolist(), strict=True)):
+        for rule, (intercept, slopes) in enumerate(zip(self.intercepts, self.slopes, strict=True)):
             lines += ["", f"Rule {rule + 1}"]
             for k, column in enumerate(self.premise_columns):
                 numbers = [self.centres[rule, k], self.widths[rule, k], self.shapes[rule, k]]
                 written = ", ".join(repr(float(n)) for n in numbers[: 2 if self.membership == "gaussian" else 3])
-                lines.append(f"  {'and' if k else 'if'} {self.membership}([{names[column]}], {written})")
-            terms = "".join(
-                f" {'-' if slope < 0 else '+'} {abs(slope)!r} * [{name}]"
-                for slope, name in zip(slopes, names, strict=True)
-                if slope
-            )
-            lines.append(f"  then {target} = {intercept!r}{terms}")
+                lines.append(f"  {'and' if k else 'if'} {self.membership}({inputs[column]}, {written})")
+            lines.append(f"  then {target} = {linear_sum(intercept, slopes, inputs)}")
         return "\n".join(lines)

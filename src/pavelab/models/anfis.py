@@ -153,8 +153,13 @@ class ANFISRegressor(FormRegressor):
         if self.optimizer == "pso":
             make = partial(ParticleSwarm, size=self.population, rng=rng, inertia=self.inertia)
         else:
-            rates = {"crossover_rate": self.crossover_rate, "mutation_rate": self.mutation_rate}
-            make = partial(GeneticAlgorithm, size=self.population, rng=rng, **rates)
+            make = partial(
+                GeneticAlgorithm,
+                size=self.population,
+                rng=rng,
+                crossover_rate=self.crossover_rate,
+                mutation_rate=self.mutation_rate,
+            )
         search = search_premises if self.consequents == "solved" else search_everything
         return search(objective, self.epochs, make)
 
@@ -168,7 +173,7 @@ def _in_raw_units(objective: Objective, tuned: Tuned, data: Standardised) -> Sug
     )
     return SugenoSystem(
         membership=premises.membership,
-        premise_columns=data.columns,
+        premise_columns=data.columns.astype(np.int32),
         centres=centres * data.spread + data.centre,
         widths=widths * data.spread,
         shapes=shapes * data.spread if premises.membership == "triangular" else shapes,
