@@ -257,6 +257,8 @@ def _dropping_blocks(model: Model, target: TargetExplanation) -> list[Block]:
 
 def _working_blocks(model: Model, target: TargetExplanation) -> list[Block]:
     fit, label, inside = model.fits[target.position], _label(model, target), target.workings
+    if fit.predictor.form.kind == "blend":  # several models summed, with nothing to read in them
+        return []
     blocks: list[Block] = [Heading("Inside the model", 3), Code(f"{label}: {fit.learner}", inside.text)]
     if inside.equations is not None:
         note = "Each is the best found of its size. The errors are on the rows that they were fitted to."
