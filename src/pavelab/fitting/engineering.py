@@ -56,7 +56,7 @@ class _Inputs:
         return term.expression().predict(self.X)
 
     def above_zero(self, term: Term) -> Term:
-        """The term, kept off zero: shifted if the data reach zero, and otherwise held at half the least tested value."""
+        """The term, kept off zero: shifted if the data reach zero, or else held at half the least tested value."""
         values = self.values(term)
         positive = values[values > 0] if (values > 0).any() else np.ones(1)
         if values.min() > 0:

@@ -19,11 +19,13 @@ def learn_features(inputs: Sequence[Variable], X: np.ndarray, *, engineer: bool,
         [np.median(values[~gaps]) if not gaps.all() else 0 for values, gaps in zip(X.T, blank.T, strict=True)]
     )
     columns, replaced = engineered(inputs, np.where(blank, medians, X)) if engineer else ([], set())
-    plain = []
+    plain, gaps_marked = [], set()
     for j, variable in enumerate(inputs):
         if variable.categories is None:
             plain += [] if j in replaced else [Feature(name=variable.name, kind="value", input=j)]
-            if blank[:, j].any() and not raw:
+            # A grading that was not reported is one fact, not one for each sieve.
+            if blank[:, j].any() and not raw and blank[:, j].tobytes() not in gaps_marked:
+                gaps_marked.add(blank[:, j].tobytes())
                 plain.append(Feature(name=f"{variable.name} is blank", kind="blank", input=j))
         elif raw:
             plain.append(Feature(name=variable.name, kind="code", input=j, levels=variable.categories))

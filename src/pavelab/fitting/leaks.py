@@ -49,7 +49,7 @@ def _copy(column: pd.Series, y: np.ndarray) -> str | None:
 
 
 def _classes(column: pd.Series, y: np.ndarray) -> str | None:
-    """A class read off the result splits it into ranges that touch; a material that matters leaves a gap or overlaps."""
+    """A class read off the result cuts it into ranges that touch; a material that matters overlaps or leaves a gap."""
     ranges = pd.Series(y).groupby(column.to_numpy()).agg(["min", "max", "size"]).sort_values("min")
     if len(ranges) < 2 or ranges["size"].sum() < 20 or ranges["size"].median() < 4:
         return None

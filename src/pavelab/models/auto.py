@@ -13,7 +13,6 @@ from pavelab.models.trees import ForestRegressor
 
 _INVERSES: dict[Link, Callable[[np.ndarray], np.ndarray]] = {"square": np.sqrt, "identity": np.asarray, "exp": np.log}
 _CLEARLY_LESS_ERROR = 0.9
-_BOOSTED_SHARE_OF_TREES = 0.6
 _TREND_UNDER_BOOSTING = 0.75
 _LEAST_WEIGHT = 0.02
 
@@ -39,23 +38,23 @@ class AutoRegressor(FormRegressor):
         seed = self.random_state
         self.link_, process = self._process(X, y, groups)
         self.remarks_ = process.remarks_
-        forest = ForestRegressor(50, extra=True, mix_share=0.85, max_features=0.8, random_state=seed).fit(X, y, groups)
-        self.tree_weight_ = weight = _tree_weight(
-            y, linked(self.link_, process.held_out(_INVERSES[self.link_](y))), forest.out_of_bag_
-        )
+        forest = ForestRegressor(60, extra=True, mix_share=0.85, max_features=0.8, random_state=seed).fit(X, y, groups)
+        by_process = linked(self.link_, process.held_out(_INVERSES[self.link_](y)))
+        inputs_per_mix = X.shape[1] / (groups.max() + 1)
+        self.tree_weight_ = weight = _tree_weight(y, by_process, forest.out_of_bag_, inputs_per_mix)
         if weight < _LEAST_WEIGHT:
             return Blend(parts=(Part(weight=1, form=process.form_, link=self.link_),))
 
-        trend = PolynomialRegressor(penalty="ridge", alpha=0.1).fit(X, y, groups).form_
+        trend = PolynomialRegressor(penalty="ridge", alpha=0.02 + 8 * inputs_per_mix**2).fit(X, y, groups).form_
         rounds = int(np.clip(len(y) // 4, 100, 400))
         boosted = BoostingRegressor(rounds, learning_rate=0.14, random_state=seed)
         boosted.fit(X, y - _TREND_UNDER_BOOSTING * trend.predict(X), groups)
         return Blend(
             parts=(
                 Part(weight=1 - weight, form=process.form_, link=self.link_),
-                Part(weight=weight * (1 - _BOOSTED_SHARE_OF_TREES), form=forest.form_),
-                Part(weight=weight * _BOOSTED_SHARE_OF_TREES, form=boosted.form_),
-                Part(weight=weight * _BOOSTED_SHARE_OF_TREES * _TREND_UNDER_BOOSTING, form=trend),
+                Part(weight=weight / 2, form=forest.form_),
+                Part(weight=weight / 2, form=boosted.form_),
+                Part(weight=weight / 2 * _TREND_UNDER_BOOSTING, form=trend),
             )
         )
 
@@ -75,8 +74,13 @@ class AutoRegressor(FormRegressor):
         return best, process
 
 
-def _tree_weight(y: np.ndarray, by_process: np.ndarray, by_trees: np.ndarray) -> float:
-    """A little over half at equal errors, since the process's own is flattered by its tuning; a seventh at double."""
+def _tree_weight(y: np.ndarray, by_process: np.ndarray, by_trees: np.ndarray, inputs_per_mix: float) -> float:
+    """Nearly half at equal held-out errors, and a tenth where the trees' is double.
+
+    The process tuned a length scale for each input on these same mixes, so its error is first raised as in Akaike's
+    final prediction error.
+    """
     both = np.isfinite(by_process + by_trees)
-    process, trees = (float(np.sum((y - held_out)[both] ** 2)) ** 1.5 for held_out in (by_process, by_trees))
-    return 1.3 * process / (1.3 * process + trees) if process else 0.0
+    process, trees = (float(np.sum((y - held_out)[both] ** 2)) for held_out in (by_process, by_trees))
+    for_trees = 0.8 * (process * (1 + 2 * inputs_per_mix)) ** 1.5
+    return for_trees / (for_trees + trees**1.5) if process else 0.0

@@ -96,7 +96,7 @@ def most_probable(
 
 
 def _neighbourhoods(Z: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Blocks of similar mixes. Treating them as independent barely moves the settings, and the cost is cubic in size."""
+    """Blocks of similar mixes. Taking them as independent barely moves the settings, and the cost is cubic in size."""
     pending, blocks = [sample_of_mixes(groups, _MOST_ROWS, rng)], []
     while pending:
         rows = pending.pop()
