@@ -1,18 +1,20 @@
 """Stockpile shares that put a blend inside a grading band. Shares and passing are in %."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from pavelab.errors import PavelabError
+from pavelab.lab.bounded_squares import BoundedSquares
 
 Array = NDArray[np.float64]
 
-_CLOSE_ENOUGH = 1e-5  # in squared percentage points
-_MOST_ROUNDS = 60
-_INFEASIBLE = 2
+_AS_NEAR = 0.01  # squared percentage points: no sieve analysis could tell two such blends apart
+_MOST_BRANCHES = 20_000
+_DUST = 5e-5  # of a percent
 
 
 @dataclass(frozen=True)
@@ -38,19 +40,23 @@ class BlendProblem:
 
 
 def cheapest_blend(problem: BlendProblem, costs: Array) -> Array | None:
-    """The shares of least cost inside the band, or None if no blend fits."""
-    solution = _solve(problem, np.asarray(costs, dtype=float) / (np.abs(costs).max() or 1), [])
-    return None if solution is None else _shares(problem, solution)
+    """The shares of least cost inside the band, or None if no blend fits. No cost may be negative."""
+    return _search(problem, costs[None, :] / (costs.max() or 1), np.zeros(1))
 
 
 def nearest_blend(problem: BlendProblem, target: Array) -> Array | None:
     """The shares inside the band with the least sum of squares from a target (NaN: any), or None if no blend fits."""
-    return _least_squares(problem, target, target)
+    aimed = np.isfinite(target)
+    return _search(problem, problem.passing[:, aimed].T / 100, target[aimed] / 100, gap=_AS_NEAR / 100**2)
 
 
 def nearest_miss(problem: BlendProblem) -> Array:
     """The shares that stray least outside the band, by the sum of squares."""
-    shares = _least_squares(problem.on_sieves([]), problem.low, problem.high)
+    banded = np.isfinite(problem.low)
+    # One more variable for each sieve: the point of the band that the blend is measured from.
+    design = np.hstack([problem.passing[:, banded].T / 100, -np.eye(banded.sum())])
+    ends = (problem.low[banded], problem.high[banded])
+    shares = _search(problem.on_sieves([]), design, np.zeros(banded.sum()), others=ends)
     if shares is None:
         raise PavelabError("No shares add up to 100 % within the locks, caps and smallest share given. Loosen one.")
     return shares
@@ -74,70 +80,47 @@ def sieves_to_blame(problem: BlendProblem) -> tuple[list[int], bool]:
     return conflict, False
 
 
-def _least_squares(problem: BlendProblem, low: Array, high: Array) -> Array | None:
-    """Minimise the squared distance from [low, high].
+def _search(
+    problem: BlendProblem,
+    design: Array,
+    target: Array,
+    gap: float = 0.0,
+    others: tuple[Sequence[float] | Array, Sequence[float] | Array] = ((), ()),
+) -> Array | None:
+    """Branch and bound on the shares. `design` and `target` are in fractions; `others` bounds any further variables.
 
-    The solver that handles whole numbers is linear. So each sieve's square is a variable held above the parabola's
-    tangents, and tangents are added at the last solution until they describe it exactly (Kelley's cutting planes).
+    With many stockpiles that are alike, it stops after `_MOST_BRANCHES` and gives the best blend that it has met.
     """
-    aimed = np.isfinite(low)
-    passing, low, high = problem.passing[:, aimed].T / 100, low[aimed], high[aimed]
-    sieves, stockpiles = passing.shape
-
-    def tangents(miss: Array) -> LinearConstraint:
-        edge = np.where(miss > 0, high, low)
-        return LinearConstraint(np.hstack([-2 * miss[:, None] * passing, np.eye(sieves)]), -miss * (miss + 2 * edge))
-
-    cuts = [tangents(np.full(sieves, sign * miss)) for sign in (-1, 1) for miss in (0.5, 1, 2, 3, 5, 8, 13, 21)]
-    objective = np.concatenate([np.zeros(stockpiles), np.ones(sieves)])
-    shares = None
-    for _ in range(_MOST_ROUNDS):
-        solution = _solve(problem, objective, cuts)
-        if solution is None:
-            break
-        shares = _shares(problem, solution)
-        blend = passing @ solution[:stockpiles]
-        miss = blend - np.clip(blend, low, high)
-        if miss @ miss - solution[stockpiles : stockpiles + sieves].sum() <= _CLOSE_ENOUGH * (1 + miss @ miss):
-            break
-        cuts.append(tangents(miss))
-    return shares
-
-
-def _solve(problem: BlendProblem, objective: Array, cuts: list[LinearConstraint]) -> Array | None:
-    """The variables are the shares, then any others that the objective has."""
-    stockpiles = len(problem.passing)
-    others = len(objective) - stockpiles
-    banded = np.isfinite(problem.low)
-    rows = np.vstack([np.ones(stockpiles), problem.passing[:, banded].T / 100])
-    band = LinearConstraint(
-        np.pad(rows, ((0, 0), (0, others))), np.r_[100, problem.low[banded]], np.r_[100, problem.high[banded]]
-    )
+    count, banded = len(problem.passing), np.isfinite(problem.low)
     free = problem.least < problem.most
     whole = free & problem.whole
-    least = np.where(free, np.maximum(problem.least, problem.smallest_share), problem.least)
-    least, most = np.where(whole, np.ceil(least), least), np.where(whole, np.floor(problem.most), problem.most)
-    may_be_left_out = free & (problem.least == 0) & (problem.smallest_share > 0)
-    left_out = may_be_left_out & (least > most)
-    result = milp(
-        objective,
-        constraints=[band, *cuts],
-        integrality=np.pad(whole + 2 * (may_be_left_out & ~left_out), (0, others)),
-        bounds=Bounds(
-            np.pad(np.where(left_out, 0, least), (0, others)),
-            np.pad(np.where(left_out, 0, most), (0, others), constant_values=np.inf),
-        ),
-        options={"presolve": False, "mip_rel_gap": 1e-7},
-    )
-    if result.status == _INFEASIBLE:
+    if whole.any() and abs(math.remainder(problem.least[~free].sum(), 1)) > _DUST:
         return None
-    if not result.success:
-        raise PavelabError(
-            f"The search for a blend failed: {result.message} Check the gradings and the shares' bounds."
-        )
-    return result.x
+    sums = np.vstack([np.ones(count), problem.passing[:, banded].T / 100])
+    rows = np.vstack([np.eye(design.shape[1]), np.pad(sums, ((0, 0), (0, len(others[0]))))])
+    squares = BoundedSquares(design, target, np.vstack([rows, -rows]))
+    floors, ceilings = np.r_[others[0], 100, problem.low[banded]], np.r_[others[1], 100, problem.high[banded]]
 
-
-def _shares(problem: BlendProblem, solution: Array) -> Array:
-    shares = solution[: len(problem.passing)]
-    return np.where((problem.least < problem.most) & problem.whole, shares.round(), shares.round(9)) + 0.0
+    best, least_squares, branches = None, math.inf, [(problem.least, problem.most)]
+    for _ in range(_MOST_BRANCHES):
+        if not branches:
+            break
+        least, most = branches.pop()
+        found = squares.solve(np.concatenate([least, floors, -most, -ceilings]) / 100)
+        if found is None or found[1] >= least_squares - gap:
+            continue
+        shares = 100 * found[0][:count]
+        too_small = free & (shares > _DUST) & (shares < problem.smallest_share - _DUST)
+        broken = np.where(whole, abs(shares - shares.round()), 0)
+        if too_small.any():
+            at, below, above = int(too_small.argmax()), 0.0, problem.smallest_share
+        elif broken.max() > _DUST:
+            at = int(broken.argmax())
+            below, above = math.floor(shares[at]), math.ceil(shares[at])
+        else:
+            best, least_squares = np.where(whole, shares.round(), shares.round(4)) + 0.0, found[1]
+            continue
+        this = np.arange(count) == at
+        halves = [(least, np.where(this, below, most)), (np.where(this, above, least), most)]
+        branches += halves if shares[at] > (below + above) / 2 else halves[::-1]  # the nearer half is tried first
+    return best

@@ -1,5 +1,6 @@
 """The job-mix report of a Marshall or gyratory design."""
 
+import math
 from functools import partial
 
 import pandas as pd
@@ -56,6 +57,7 @@ def marshall_document(result: MarshallResult) -> Document:
     blocks: list[Block] = [_verdict(result), Facts("", dict.fromkeys(_TO_FILL_IN, "") | dict(result.options.details))]
     if result.checks:
         blocks.append(checks_grid({"": result.checks}, f"Limits{at}"))
+    blocks.append(signatures())
     if result.binder is not None:
         blocks += [Heading("Job-mix formula"), Facts("", _job_mix(result, result.binder))]
     blocks.append(Facts("Materials and method", _materials(result)))
@@ -64,7 +66,7 @@ def marshall_document(result: MarshallResult) -> Document:
     if len(result.points) > 1:
         caption = (
             f"Small dots are specimens, large dots their means, and lines the {result.options.curve} curves. Dashed "
-            "lines are limits, the green strip is the passing window, and the upright line is the binder content checked."
+            "lines are limits, the green strip is the passing window, and the upright line is the content checked."
         )
         blocks += [Heading("Curves"), Chart("Design curves", partial(figures.curves_figure, result), caption)]
         if result.passing_ranges:
@@ -79,7 +81,6 @@ def marshall_document(result: MarshallResult) -> Document:
             "Stability is the load times the correlation ratio. Nothing is rounded until it is printed or judged."
         ),
         *notes_blocks(result.notes),
-        signatures(),
     ]
     kind = "Marshall" if "stability" in result.curves else "Volumetric"
     return Document(f"{kind} mix design", f"{result.origin} · {specification.name}", blocks)
@@ -97,7 +98,13 @@ def _verdict(result: MarshallResult) -> Verdict:
         window = " No binder content tested meets every limit, so the blend must change."
         window += f" Never met: {', '.join(never)}." if never else ""
         if result.window:
-            window = f" Every limit that was tested across the range holds from {_range(result.window)} binder."
+            # Rounded inwards, so that both ends pass as printed.
+            inside = (
+                math.ceil(round(100 * result.window[0], 6)) / 100,
+                math.floor(round(100 * result.window[1], 6)) / 100,
+            )
+            ends = inside if inside[0] <= inside[1] else result.window
+            window = f" The limits tested across the series all hold from {_range(ends)} binder."
     if result.binder is None:
         return Verdict(f"No optimum binder content by the {rule} rule", "bad", optimum.reason + window)
     binder, outcome = cell_text(result.binder, 2), verdict_sentence(result.checks)

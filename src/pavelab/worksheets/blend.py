@@ -27,7 +27,7 @@ _GRAVITY_SPREAD = 0.25  # beyond this, the grading by volume departs from the gr
 class BlendOptions:
     """Each field is the option of `pavelab blend` with the same name. Shares are in %, and `nmas` in mm.
 
-    `lock`, `cap` and `cost` go by stockpile name, and override the sheet's Share, Max and Cost.
+    `lock`, `cap` and `cost` go by stockpile name, and override the sheet's Share, Cap and Cost.
     """
 
     spec: Specification | PathLike
@@ -124,7 +124,7 @@ def work_blend(table: Table, options: BlendOptions) -> BlendResult:
 
     shares, fractional = solve(problem), replace(problem, whole=False)
     if shares is None and problem.whole and (shares := solve(fractional)) is not None:
-        sheet.notes.append("No blend in whole percents fits, so these shares are fractions.")
+        sheet.notes.append("No blend in whole percents was found to fit, so these shares are fractions.")
     if shares is not None:
         if options.objective == "cost":
             sheet.notes.append("The cheapest blend lies at the band's edge, which leaves production little room.")
@@ -152,14 +152,13 @@ def _given(sheet: Sheet, stockpiles: Stockpiles, specification: Specification, n
         raise sheet.error(f"The shares add up to {shares.sum():g} %, not 100 %.")
     own_size, _ = nominal_and_maximum_size(stockpiles.sieves, combined_passing(shares, stockpiles.passing))
     nmas = nmas or specification.nmas or (own_size if len(specification.bands) > 1 else None)
-    result = _result(
-        sheet, stockpiles, specification, specification.band(nmas) if specification.bands else None, shares
-    )
-    outside = [check.subject.removeprefix("Passing ") for check in result.checks if check.verdict == Verdict.FAIL]
-    if not outside:
+    band = specification.band(nmas) if specification.bands else None
+    result = _result(sheet, stockpiles, specification, band, shares)
+    checks = zip(band.limits() if band else (), result.checks, strict=True)
+    if not (blamed := tuple(sieve for sieve, check in checks if check.verdict == Verdict.FAIL)):
         return result
-    blamed = tuple(float(sieve.removesuffix(" mm")) for sieve in outside)
-    return replace(result, fits=False, blamed=blamed, reason=f"It is outside the band at {', '.join(outside)}.")
+    reason = f"It is outside the band at {', '.join(f'{sieve:g}' for sieve in blamed)} mm."
+    return replace(result, fits=False, blamed=blamed, reason=reason)
 
 
 def _with_options(stockpiles: Stockpiles, options: BlendOptions) -> Stockpiles:
@@ -240,11 +239,11 @@ def _result(
 def _why_not(problem: BlendProblem, stockpiles: Stockpiles, blamed: list[int], alone: bool) -> str:
     if not alone:
         sizes = " and ".join(f"{stockpiles.sieves[at]:g}" for at in blamed)
-        return f"The limits on the {sizes} mm sieves cannot be met together: another stockpile must fall between them."
+        return f"The limits on the {sizes} mm sieves cannot be met together. Add a stockpile, or free a share."
     reasons = []
     for at in blamed:
         passing = stockpiles.passing[:, at]
-        ends = [cheapest_blend(problem.on_sieves([]), sign * passing) for sign in (1, -1)]
+        ends = [cheapest_blend(problem.on_sieves([]), cost) for cost in (passing, 100 - passing)]
         least, most = (float(passing @ shares) / 100 for shares in ends if shares is not None)
         reasons.append(
             f"The {stockpiles.sieves[at]:g} mm sieve must pass {problem.low[at]:g} to {problem.high[at]:g} %, "

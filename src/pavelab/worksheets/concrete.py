@@ -10,10 +10,10 @@ import pandas as pd
 from pavelab.files import PathLike
 from pavelab.lab import concrete
 from pavelab.lab.curves import Curve, fit_curve
-from pavelab.lab.specification import Limit, Specification, load_specification
+from pavelab.lab.specification import Specification, load_specification, parse_requirement
 from pavelab.quantities import convert, dimension
 from pavelab.tables import Column, Table
-from pavelab.worksheets.concrete_strength import MixStrength, work_strengths
+from pavelab.worksheets.concrete_strength import MixStrength, strength_columns, work_strengths
 from pavelab.worksheets.limits import find_subject, gather_limits
 from pavelab.worksheets.sheet import Sheet, check_option, records, says
 
@@ -124,8 +124,8 @@ def work_concrete(table: Table, options: ConcreteOptions | None = None) -> Concr
     options = options or ConcreteOptions()
     sheet = Sheet(table)
     found: Strengths | Proctor | Batch
-    if column := sheet.find("compressive_strength"):
-        found = _strengths(sheet, column, options)
+    if strength_columns(sheet):
+        found = _strengths(sheet, options)
     elif column := sheet.find(words="gravity|sg|relative density"):
         found = _batch(sheet, column, options)
     elif column := sheet.find("moisture_content", "^(w|water content)$"):
@@ -141,19 +141,19 @@ def work_concrete(table: Table, options: ConcreteOptions | None = None) -> Concr
     return ConcreteResult(table.origin, found, tuple(sheet.notes))
 
 
-def _strengths(sheet: Sheet, column: Column, options: ConcreteOptions) -> Strengths:
+def _strengths(sheet: Sheet, options: ConcreteOptions) -> Strengths:
     specification = load_specification(options.spec) if options.spec else None
     age = options.age or (specification.age if specification else None) or 28.0
     if specification and specification.age not in (None, age):
         sheet.notes.append(f"The specification's limits are for {specification.age:g} days, not the {age:g} of --age.")
     limits = gather_limits(specification, options.require)
     if options.fc:
-        limits.append(Limit(subject="compressive_strength", low=options.fc, unit="MPa", source="Your requirement"))
+        limits.append(parse_requirement(f"compressive_strength >= {options.fc} MPa"))
     subjects = [find_subject(limit, sheet, {"compressive_strength"}) for limit in limits]
     fc = max((convert(s.limit.low, s.limit.unit, "MPa") for s in subjects if s.key and s.limit.low), default=None)
     if fc is None and options.sd:
         raise sheet.error("--sd sets the margin over a specified strength. Give that with --fc or --spec.")
-    mixes = work_strengths(sheet, column, age, limits, options.strength_unit, options.mix)
+    mixes = work_strengths(sheet, age, limits, options.strength_unit, options.mix)
     return Strengths(age, fc, options.sd, fc and concrete.required_mean_strength(fc, options.sd), mixes)
 
 

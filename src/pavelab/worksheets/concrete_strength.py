@@ -1,6 +1,7 @@
 """A sheet of concrete strengths: gain with age, and the verdict at the specified age."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from pavelab.lab import concrete
 from pavelab.lab.specification import Check, Limit, Verdict, overall_verdict
 from pavelab.tables import Column
 from pavelab.worksheets.limits import Subject, find_subject
-from pavelab.worksheets.sheet import Array, Mask, Sheet, records
+from pavelab.worksheets.sheet import Array, Mask, Sheet, records, says
 
 _STRENGTH_RANGE_MPA = (0.05, 300.0)
 _STRENGTH_UNITS = "--strength-unit MPa or psi"
@@ -71,34 +72,59 @@ class MixStrength:
         }
 
 
+def strength_columns(sheet: Sheet) -> list[Column]:
+    """The columns of compressive strength: one, or one for each replicate or age."""
+    columns = sheet.find_all("compressive_strength", r"^\d+ (d|day|days)( mpa| psi)?$")
+    return [column for column in columns if not says(column, "average|avg|mean")] or columns
+
+
 def work_strengths(
-    sheet: Sheet, column: Column, age: float, limits: Sequence[Limit], unit: str | None, mix: str | None
+    sheet: Sheet, age: float, limits: Sequence[Limit], unit: str | None, mix: str | None
 ) -> tuple[MixStrength, ...]:
     """Each mix's strengths, judged at `age` (days). `unit` is for a header with none; `mix` names the mixes' column."""
-    strength = sheet.measured(column, "MPa", _STRENGTH_RANGE_MPA, unit, _STRENGTH_UNITS)
-    age_column = sheet.need("age", "Age (days)")
-    ages = sheet.filled_down(sheet.numbers(age_column, "day", (0.01, 40_000)), age_column).round(6)
-    flexural = sheet.numbers(None)
-    if flexural_column := sheet.find("flexural_strength"):
-        flexural = sheet.measured(flexural_column, "MPa", (0.05, 50), unit, _STRENGTH_UNITS)
+    row_ages = sheet.numbers(None)
+    if age_column := sheet.only([column for column in sheet.find_all("age") if _age_in(column) is None]):
+        row_ages = sheet.filled_down(sheet.numbers(age_column, "day", (0.01, 40_000)), age_column).round(6)
+
+    def stacked(columns: list[Column], within: tuple[float, float]) -> pd.DataFrame:
+        parts = [pd.DataFrame({"age": [], "strength": []})]
+        for column in columns:
+            if not (age_column or _age_in(column)):
+                raise sheet.missing(f"age of {column.name!r}", "Age (days)")
+            strength = sheet.measured(column, "MPa", within, unit, _STRENGTH_UNITS)
+            parts.append(pd.DataFrame({"age": _age_in(column) or row_ages, "strength": strength}).dropna())
+        return pd.concat(parts)
+
+    compressive = stacked(strength_columns(sheet), _STRENGTH_RANGE_MPA)
+    flexural = stacked(sheet.find_all("flexural_strength"), (0.05, 50))
+    if untested := np.setdiff1d(np.flatnonzero(sheet.used), compressive.index).size:
+        sheet.notes.append(f"Rows with no compressive strength: {untested}.")
     subjects = [find_subject(limit, sheet, {"compressive_strength", "flexural_strength"}) for limit in limits]
-    sheet.remark(np.isnan(strength) & np.isnan(flexural), column, "there is no strength, so the row is left out.")
     return tuple(
-        _mix(sheet, name, rows, age, ages, strength, flexural, subjects) for name, rows in _mixes(sheet, mix).items()
+        _mix(sheet, name, rows, age, row_ages, compressive, flexural, subjects)
+        for name, rows in _mixes(sheet, mix).items()
     )
+
+
+def _age_in(column: Column) -> float | None:
+    """The age in a header such as "Strength 28d"."""
+    found = re.search(r"(?i)(?<![\d.])(\d{1,4})[\s_-]*(d|days?)(?![a-z])", column.name)
+    return float(found[1]) if found else None
 
 
 def _mixes(sheet: Sheet, mix: str | None) -> dict[str, Mask]:
     """Rows by the mix's name or, where the sheet has none, by what went into the batch."""
     if named := [sheet.table.column(mix)] if mix else sheet.find_all("mix_id"):
-        groups = sheet.groups(named)
-        if mix or len(groups) < sheet.used.sum():  # a name on every row is the specimen's
-            return groups
+        return sheet.groups(named)
     recipe = [c.name for c in sheet.table.columns if c.quantity and c.quantity.stage == "batching"]
-    unknown = [c.name for c in sheet.table.columns if not c.quantity and sheet.table.frame[c.name].nunique() > 1]
+    unknown = [
+        c.name
+        for c in sheet.table.columns
+        if not (c.quantity or _age_in(c)) and sheet.table.frame[c.name].nunique() > 1
+    ]
     if unknown:
         sheet.notes.append(f"{', '.join(map(repr, unknown))} is not used. If it tells mixes apart, name it with --mix.")
-    numbers = sheet.table.frame.groupby(recipe, sort=False, dropna=False).ngroup().to_numpy() if recipe else 0
+    numbers = sheet.table.frame.groupby(recipe, sort=False, dropna=False).ngroup().to_numpy() if recipe else np.zeros(1)
     if not np.any(numbers):
         return {"": sheet.used}
     sheet.notes.append(f"Rows with the same {', '.join(recipe)} are taken as one mix.")
@@ -111,15 +137,14 @@ def _mix(
     rows: Mask,
     age: float,
     ages: Array,
-    strengths: Array,
-    flexurals: Array,
+    compressive: pd.DataFrame,
+    flexurals: pd.DataFrame,
     subjects: Sequence[Subject],
 ) -> MixStrength:
-    tested, at_age = rows & np.isfinite(strengths), rows & (ages == age)
-    results = pd.DataFrame({"age": ages[tested], "strength": strengths[tested]})
+    results, flexurals = (frame[frame.index.isin(np.flatnonzero(rows))] for frame in (compressive, flexurals))
     by_age = results.groupby("age")["strength"].agg(specimens="count", mean="mean", sd="std").reset_index()
     curve = concrete.fit_age_curve(results["age"], results["strength"]) if len(by_age) > 1 else None
-    strength, flexural = _mean(strengths[at_age]), _mean(flexurals[at_age])
+    strength, flexural = (_mean(frame["strength"][frame["age"] == age].to_numpy()) for frame in (results, flexurals))
     measured = strength is not None
     band = tuple(map(float, curve.band(age, _LEVEL))) if curve else (math.nan, math.nan)
     if strength is None and curve:
@@ -136,18 +161,17 @@ def _mix(
         elif subject.key == "flexural_strength":
             value = flexural
         else:
-            # A hardened property counts only at the specified age; slump and the like are the batch's.
-            column = subject.column
-            ageless = bool(column and sheet.table.frame[column.name][rows].nunique() == 1 and not _gains(column))
-            value = _mean(sheet.numbers(column)[rows if ageless else at_age])
+            at_age = rows & ((ages == age) | np.isnan(ages))
+            value = _mean(sheet.numbers(subject.column)[at_age if _changes_with_age(subject.column) else rows])
         value = None if value is None else subject.in_limit_unit(value)
         checks.append(subject.limit.check(value, predicted=predicted, note=note))
     known_band = (band[0], band[1]) if math.isfinite(band[0]) else None
     return MixStrength(name, results, by_age, curve, strength, measured, known_band, flexural, tuple(checks))
 
 
-def _gains(column: Column) -> bool:
-    quantity = column.quantity
+def _changes_with_age(column: Column | None) -> bool:
+    """A hardened property counts only at the specified age; slump and the like are the batch's."""
+    quantity = column.quantity if column else None
     return quantity is None or (quantity.stage == "result" and quantity.family != "workability")
 
 

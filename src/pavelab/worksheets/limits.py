@@ -48,7 +48,9 @@ def gather_limits(
 
 def find_subject(limit: Limit, sheet: Sheet, worked_out: Collection[str]) -> Subject:
     """Match a limit to a glossary key in `worked_out`, whose values are in their usual units, or else to a column."""
-    quantity = subject_quantity(limit.subject)
+    # "7-day strength" or "Stability after 24 h" is not the figure that the worksheet works out.
+    qualified = any(character.isdigit() for character in parse_header(limit.subject).label)
+    quantity = None if qualified else subject_quantity(limit.subject)
     limit = limit.model_copy(update={"unit": limit.unit or parse_header(limit.subject).unit})
     if quantity and quantity.key in worked_out:
         unit = lookup(quantity.key).unit

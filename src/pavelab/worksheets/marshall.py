@@ -215,7 +215,8 @@ def _properties(
             raise PavelabError("VCA needs --coarse, the % of aggregate retained on the breakpoint sieve, or --blend.")
         found["vca_mix"] = lambda pb: volumetrics.vca_mix(found["gmb"](pb), pb, options.gca, options.coarse)
         found["vca_ratio"] = lambda pb: found["vca_mix"](pb) / vca_drc
-    confirmed = {"tsr": options.tsr, "draindown": options.draindown}
+    draindown = volumetrics.draindown(*options.draindown_masses) if options.draindown_masses else options.draindown
+    confirmed = {"tsr": options.tsr, "draindown": draindown}
     return found | {key: _constant(value) for key, value in confirmed.items() if value is not None}
 
 

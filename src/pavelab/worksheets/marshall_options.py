@@ -34,7 +34,7 @@ class MarshallOptions:
     `gmm_at` and `binder` are in % on the sheet's own basis. `nmas` is in mm and `rodded_density` in kg/m³. `p200`,
     `coarse`, `tsr` and `draindown` are in %. `ring_constant` is the load for one division, in `stability_unit`.
     `blend` is a blend sheet with the shares that were batched; it supplies `gsb`, `p200`, `coarse` and `nmas`.
-    `details` are lines for the head of the report, such as the project's name.
+    `draindown_masses` are those of what drained and of the sample. `details` are lines for the head of the report.
     """
 
     spec: Specification | PathLike
@@ -59,6 +59,7 @@ class MarshallOptions:
     coarse: float | None = None
     tsr: float | None = None
     draindown: float | None = None
+    draindown_masses: tuple[float, float] | None = None
     details: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -77,6 +78,12 @@ class MarshallOptions:
             raise PavelabError("--gmm and --gmm-at go together: Gmm, and the binder content at which it was measured.")
         if self.gmm is not None and self.gse is not None:
             raise PavelabError("Give --gmm or --gse, not both: each one fixes the other.")
+        if self.draindown_masses:
+            drained, sample = self.draindown_masses
+            if self.draindown is not None or not 0 <= drained < sample:
+                raise PavelabError(
+                    "--draindown-masses takes the drained mass, then the sample's, in place of --draindown."
+                )
         if (self.gca is None) != (self.rodded_density is None):
             raise PavelabError("VCA needs both --gca and --rodded-density.")
         if self.gca and self.rodded_density and self.rodded_density >= 1000 * self.gca:

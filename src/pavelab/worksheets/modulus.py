@@ -166,7 +166,7 @@ def work_modulus(table: Table, options: ModulusOptions | None = None) -> Modulus
                 f"{name or 'The sheet'} repeats its stress states. If they are of several specimens, name the column "
                 "that tells them apart with --specimen; if they are cycles, average them, or the errors come out small."
             )
-        on_specimen = masonry and goodness(mr[rows], masonry.predict(s3[rows], sd[rows], rcm[rows]), 4)
+        on_specimen = goodness(mr[rows], masonry.predict(s3[rows], sd[rows], rcm[rows]), 4) if masonry else None
         design = _design(fits["universal"], s3[rows], sd[rows], options)
         specimens.append(SpecimenFit(name, sequences, fits, design, on_specimen))
     return ModulusResult(table.origin, Method(options.method), tuple(specimens), masonry, tuple(sheet.notes))

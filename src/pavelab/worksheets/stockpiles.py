@@ -22,8 +22,8 @@ _FACTS = {
     "total": "total|sum",
     "cost": "(unit )?(cost|price)",
     "gsb": "gsb|sg|(bulk )?specific gravity",
-    "least": "min|minimum|least",
-    "most": "max|maximum|cap|most",
+    "least": "min|minimum|(at )?least",
+    "most": "max|maximum|cap|(at )?most",
     "share": "share|lock|locked|proportion",
 }
 _NOT_A_STOCKPILE = (
@@ -111,8 +111,10 @@ def _down(sheet: Sheet, sieve_columns: list[Column]) -> list[_Line]:
     sheet.refuse(
         np.array([key is None for key in keys]),
         header,
-        lambda row: f"{labels[row] or ''!r} is not a sieve size, nor Pan, Gsb, Cost, Min, Max or Share.",
+        lambda row: f"{labels[row] or ''!r} is not a sieve size, nor Pan, Gsb, Cost, Least, Cap or Share.",
     )
+    if any(re.search(r"(?i)left out.*'(min|max)", note) for note in sheet.notes):
+        raise sheet.error("A row headed Min or Max reads as a summary. For bounds on the shares, write Least or Cap.")
     rows = _keyed(sheet, keys)
     others = [column for column in sheet.find_all(words=".*") if column != header]
     ignored = [column for column in others if says(column, _NOT_A_STOCKPILE) and not says(column, "target")]

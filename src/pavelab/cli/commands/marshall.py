@@ -47,6 +47,9 @@ def command(
     rodded_density: Annotated[float | None, typer.Option(metavar="KG/M3", help="SMA: its dry-rodded density.")] = None,
     coarse: Annotated[float | None, typer.Option(metavar="PCT", help="SMA: retained on the breakpoint sieve.")] = None,
     draindown: Annotated[float | None, typer.Option(metavar="PCT", help="Draindown at the design content.")] = None,
+    draindown_masses: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="DRAINED SAMPLE", help="Or the two masses that give it.")
+    ] = None,
     tsr: Annotated[float | None, typer.Option(metavar="PCT", help="TSR at the design content.")] = None,
     details: Annotated[
         list[str] | None, typer.Option("--detail", metavar='"LABEL=TEXT"', help="A line for the report. Repeatable.")
@@ -93,6 +96,7 @@ def command(
         rodded_density=rodded_density,
         coarse=coarse,
         draindown=draindown,
+        draindown_masses=draindown_masses,
         tsr=tsr,
         details=options.pairs(details, "--detail"),
     )

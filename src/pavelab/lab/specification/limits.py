@@ -187,6 +187,7 @@ def parse_requirement(text: str) -> Limit:
             unit=units.pop() if units else None,
             strict=any(sign in "<>" for sign in signs),
             source="Your requirement",
+            checked=True,
             **bounds,
         )
     except ValidationError as error:

@@ -72,4 +72,6 @@ def _describe(fault: ErrorDetails) -> str:
     place = " ".join(f"no. {step + 1}" if isinstance(step, int) else step for step in fault["loc"])
     known = {"extra_forbidden": "unknown key", "missing": "missing", "tuple_type": "should be a list"}
     cause = known.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    if isinstance(fault["input"], dict) and {"passing", "low_by_nmas"} & set(fault["loc"]):
+        cause = 'write a sieve size in quotes, as in "4.75"'  # TOML reads a bare 4.75 as key 75 of table 4
     return f"{place}: {cause}" if place else cause
