@@ -20,7 +20,7 @@ _QUICK = {"n_estimators": 12, "generations": 5, "iterations": 5, "epochs": 5}
 VARIANTS = ("svr:kernel=cubic", "anfis:membership=bell", "anfis:membership=triangular", "ann:hidden=(3,2)")
 SPECS = (*LEARNERS, *VARIANTS)
 ODD_NAME = '=1+1 "a" {row} \\x_% & $y^ #~ """ <b> σ'
-ODD_CATEGORIES = ("*", "a?", '=2+2"', "1/2", "Größe µ")
+ODD_CATEGORIES = ("*", "a?", '=2+2"', "1/2", "<r>Größe µ</r>")
 
 
 def concrete_table(rows=90):
@@ -113,11 +113,9 @@ def _odd_text():
 def _wide():
     """Its equation is too long for one formula."""
     rng = np.random.default_rng(4)
-    frame = pd.DataFrame(rng.uniform(1, 2, (40, 28)), columns=[f"input {j}" for j in range(28)])
-    model = pavelab.fit(frame.assign(y=frame.sum(axis=1) + rng.normal(0, 1, 40)), "y", model="mean", group="none")
-    terms = np.column_stack(np.triu_indices(28))
-    form = Polynomial(intercept=50.0, coefficients=rng.normal(size=len(terms)), terms=terms, centre=np.full(28, 1.5))
-    return with_predictor(model, form=form)
+    terms, centre = rng.integers(-1, 4, (500, 2)), np.array([350, 170, 28, 0, 0, 0, 0, 0])
+    form = Polynomial(intercept=50.0, coefficients=rng.normal(size=500) / 1e5, terms=terms, centre=centre)
+    return with_predictor(concrete_model(), form=form)
 
 
 _BUILDERS = {
@@ -142,7 +140,7 @@ CASES = tuple(_BUILDERS)
 def case(name):
     """The model, and mixes to try it on."""
     model = _BUILDERS[name]()
-    mixes = probing_mixes(model, 1 if name == "wide" else 5 if name.startswith("every") else 3)
+    mixes = probing_mixes(model, 5 if name.startswith("every") else 3)
     if name == "sources and control":
         mixes["Study"] = np.resize(np.array(["lab 1", None, "LAB  2", "lab 9"], dtype=object), len(mixes))
         mixes["Control strength (MPa)"] = np.resize([31.5, 40.0, np.nan], len(mixes))

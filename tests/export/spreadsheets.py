@@ -23,8 +23,8 @@ _ALWAYS_RECALCULATE = """<?xml version="1.0" encoding="UTF-8"?>
 
 def sheet_rows(workbook, sheet):
     """The stored values, from A1."""
-    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False)
-    return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
+    return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
 
 
 def _cell_xml(address, style, value):

@@ -59,6 +59,14 @@ def after_typing(tmp_path_factory):
     book = workbook_file(root_of_age, None, len(MISTAKES))
     cells = {"Many mixes": mix_cells(book, pd.DataFrame([MIX | changes for changes, _ in MISTAKES]))}
     books["mistakes"] = typed_in(book, cells | {"Calculator": {calculator(book)["Cement"][0]: "lots"}})
+
+    book = openpyxl.load_workbook(io.BytesIO(workbook_file(case("sma")[0], None, 2)))
+    for column, value in zip("CDEF", (74.2, 5.7, 0, 0.003), strict=True):
+        book["Many mixes"][f"{column}6"] = value
+    for cell in (book["Many mixes"]["F5"], book["Calculator"][calculator(exported("sma"))["Cellulose Fibers"][0]]):
+        cell.value, cell.number_format = 0.003, "0.00%"
+    book.save(saved := io.BytesIO())
+    books["percent sign"] = saved.getvalue()
     return recalculated(books, tmp_path_factory.mktemp("libreoffice"))
 
 
@@ -127,12 +135,20 @@ def test_a_mistake_gives_a_message_and_no_number(after_typing):
     assert "No prediction: Cement (kg/m3) must be a number" in rows and rows["Strength"][1] == ""
 
 
+def test_a_percent_sign_does_not_divide_an_entry_by_a_hundred(after_typing):
+    message = "No prediction: Cellulose Fibers (%) must be a number with no % sign"
+    with_sign, small_number = answers(after_typing["percent sign"]).itertuples(index=False)
+    assert np.isnan(with_sign[0]) and with_sign[-1] == message and small_number[0] > 0
+    assert message in calculator(after_typing["percent sign"])
+
+
 def formulas(workbook):
     with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
         assert not any("vba" in name.lower() for name in archive.namelist())
         xml = "".join(archive.read(name).decode() for name in archive.namelist() if "worksheets/sheet" in name)
     found = re.findall(r"<f[ >][^<]*</f>(?:<v>)?", xml)
     assert all(formula.endswith("<v>") for formula in found)
+    assert not re.search(r'<c r="\w+"( s="\d+")?><f[^<]*</f><v></v>', xml)
     return {unescape(re.sub("<[^>]*>", "", formula)) for formula in found}
 
 

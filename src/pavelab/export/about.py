@@ -13,7 +13,8 @@ from pavelab.validation.domain import Domain
 from pavelab.validation.intervals import mixes_needed
 
 LEVEL = 0.9
-INTERVAL = f"{100 * LEVEL:g} % interval"
+PERCENT = f"{100 * LEVEL:g} %"
+INTERVAL = f"{PERCENT} interval"
 NO_VALUE = "the model has no value for this mix"
 
 
@@ -94,7 +95,7 @@ def headline(model: Model, original: Model | None) -> str:
 
 
 def provenance(model: Model) -> str:
-    return f"Fitted by pavelab to {len(model.data.X)} rows of {model.data.mixes} mixes from {model.data.origin}."
+    return f"Fitted by pavelab to {len(model.data.X)} rows of {model.data.mixes} mixes ({model.data.origin})."
 
 
 def learner_title(fit: TargetFit) -> str:

@@ -24,6 +24,7 @@ NO_PREDICTION = "No prediction: "
 PARTS = ("predicted", "lower", "upper")
 #: A row holds its number and the mix's name, the entries, a gap, the results, the remark, a gap and the steps.
 FIRST_ENTRY_COLUMN = 2
+HEADER_ROW = 3
 _BLANK = -2  # a category's code
 _LONGEST_TEXT = 32_000
 
@@ -35,6 +36,16 @@ class Entry(NamedTuple):
     role: Literal["input", "source", "control"]
     typical: float | str | None
     tested: about.Tested | None = None
+
+    def number_in(self, cell: Formula) -> Formula:
+        """The cell's number; but text, which is refused, if it shows 0.3% and so holds 0.003."""
+        if self.variable.unit != "%":
+            return cell
+        # CELL is recalculated on every edit, and with it the whole row, so it is asked only of a suspect number.
+        most = max(abs(self.tested.low), abs(self.tested.high)) if self.tested else math.nan
+        suspect = call("AND", cell.differs(0), call("ABS", cell) < (float(f"{most / 10:.2g}") if most > 0 else 1))
+        code = call("IFERROR", call("MID", call("CELL", "format", cell), 1, 1), "")
+        return call("IF", suspect, call("IF", call("OR", code.equals("P"), code.equals("%")), "?", cell), cell)
 
 
 class Reading(NamedTuple):
@@ -92,10 +103,12 @@ class Calculation:
         return self.working.constant("Name of an entry", self.entries[position].variable.name)
 
     def _read(self, position: int) -> Reading:
-        working, (variable, role, typical, _) = self.working, self.entries[position]
+        working, entry = self.working, self.entries[position]
+        variable, role, typical, _ = entry
         # By its place in the row: a direct reference would follow a value that is cut and pasted under another header.
         column, gap = (xl_col_to_name(each) for each in (FIRST_ENTRY_COLUMN + position, self.first_result_column - 1))
-        cell = Formula(f"INDEX($A{ROW}:${gap}{ROW},COLUMNS($A$1:{column}$1))", "" if typical is None else typical)
+        place = f"COLUMNS($A${HEADER_ROW + 1}:{column}${HEADER_ROW + 1})"
+        cell = Formula(f"INDEX($A{ROW}:${gap}{ROW},{place})", "" if typical is None else typical)
         text = call("TRIM", call("SUBSTITUTE", cell, "\N{NO-BREAK SPACE}", " "))
         if variable.categories is not None:
             given = working.step(f"{variable.name}, as given", call("IFERROR", text, "?"))
@@ -103,11 +116,13 @@ class Calculation:
             listed = [*variable.categories, *([NEW_SOURCE] if role == "source" else [])]
             choices = working.table(f"Choices of {variable.name}", np.array(listed, dtype=object)[:, None]).whole
         else:
-            number_or_text = call("IF", call("ISNUMBER", cell), cell, call("IFERROR", text, "?"))
+            number_or_text = call("IF", call("ISNUMBER", cell), entry.number_in(cell), call("IFERROR", text, "?"))
             given, choices = working.step(f"{variable.name}, as given", number_or_text), None
             wrong, words = call("AND", call("ISTEXT", given), given.differs("")), " must be a number"
+            if variable.unit == "%":
+                words += " with no % sign"
             if role == "control":
-                wrong, words = call("AND", given.differs(""), call("N", given) <= 0), " must be a number above zero"
+                wrong, words = call("AND", given.differs(""), call("N", given) <= 0), f"{words}, above zero"
         problem = working.step(f"{variable.name}, problem", call("IF", wrong, "; " & self._name(position) & words, ""))
         return Reading(given, problem, choices)
 

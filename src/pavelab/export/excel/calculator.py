@@ -103,13 +103,13 @@ class Calculator:
             write_formula(sheet, self.row, _REMARK, remark, self.looks("line", font_color="#A33A00", shrink=True))
             self._colour(_VALUE, f'${xl_col_to_name(_REMARK)}${self.row + 1}<>""', "warning")
             cell = Formula(f"INDEX({block},{position + 2})", "" if entry.typical is None else entry.typical)
-            fetched.append(call("IF", cell.equals(""), "", cell))
+            fetched.append(call("IF", call("ISNUMBER", cell), entry.number_in(cell), cell & ""))
             self._finish_row((entry.variable.label, _WIDTHS[_LABEL]), (hint(entry), _WIDTHS[_LOWER] + _WIDTHS[_UPPER]))
         return fetched
 
     def _results(self) -> None:
-        titles = {_LABEL: "Result", _VALUE: "Predicted", _UNIT: "Unit", _LOWER: "Lower", _UPPER: "Upper"}
-        self._header(titles | {_REMARK: f"({about.INTERVAL})"})
+        bounds = {_LOWER: f"{about.PERCENT} lower", _UPPER: f"{about.PERCENT} upper"}
+        self._header({_LABEL: "Result", _VALUE: "Predicted", _UNIT: "Unit", **bounds})
         for result in self.calculation.results:
             self._label(result.variable.label, result.variable.unit)
             digits = number_format(self.model, result)
@@ -118,7 +118,7 @@ class Calculator:
             for column, part, style in zip((_VALUE, _LOWER, _UPPER), result.parts, styles, strict=True):
                 write_formula(self.sheet, self.row, column, _on_working_sheet(part), style)
             target = self.model.targets[result.target]
-            source = f"from the entry {target.control.control.label}" if target.control else None
+            source = f"needs {target.control.control.label}" if target.control else None
             write_value(
                 self.sheet, self.row, _REMARK, None if result.variable is target else source, self.looks("line")
             )

@@ -50,6 +50,15 @@ class _EveryDigit(float):
         return float.__repr__(self)
 
 
+class _Text(str):
+    """XlsxWriter stores the result "" as no result at all, and "#N/A" as an error. This equals neither."""
+
+    def __eq__(self, _: object) -> bool:
+        return False
+
+    __hash__ = str.__hash__
+
+
 def write_value(sheet: Worksheet, row: int, column: int, value: float | str | None, look: Format | None = None) -> None:
     """Text stays text, whatever it starts with."""
     if value is None:
@@ -66,6 +75,7 @@ def write_formula(
     """With its result, which is "" in a row that is `empty`."""
     text = formula.text.replace(ROW, str(row + 1))
     value = "" if empty else np.asarray(formula.value).item()
+    value = _Text(value) if isinstance(value, str) else value
     if formula.over_ranges:
         sheet.write_array_formula(row, column, row, column, text, look, value)
     else:

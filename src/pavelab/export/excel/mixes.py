@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from xlsxwriter.worksheet import Worksheet
 
 from pavelab.export import about
-from pavelab.export.excel.calculation import FIRST_ENTRY_COLUMN, PARTS, Calculation, Entry
+from pavelab.export.excel.calculation import FIRST_ENTRY_COLUMN, HEADER_ROW, PARTS, Calculation, Entry
 from pavelab.export.excel.cells import Looks, entry_look, number_format, restrict_entry, write_formula, write_value
 from pavelab.export.excel.formula import Formula, call
 from pavelab.export.excel.working import ROW
 from pavelab.fitting.model import OUTSIDE, Model
 
 MIXES_SHEET, WORKING_SHEET = "Many mixes", "Working"
-_HINT_ROW, HEADER_ROW, FIRST_MIX_ROW = 2, 3, 4
+_HINT_ROW, FIRST_MIX_ROW = HEADER_ROW - 1, HEADER_ROW + 1
 _WIDTH = 14
 
 
 def hint(entry: Entry) -> str:
     """What may go in the cell."""
     if entry.tested is None:
-        return "a known one, or new" if entry.role == "source" else "optional: the control's result"
+        return "a known one, or new" if entry.role == "source" else "optional"
     text = entry.tested.text if len(entry.tested.text) <= 50 else f"{len(entry.tested.codes)} choices"
     return f"{text}, or blank" if entry.tested.may_be_blank else text
 
