@@ -24,7 +24,7 @@ def iqr_outliers(frame: pd.DataFrame, factor: float = 1.5) -> pd.DataFrame:
     """The values more than `factor` interquartile ranges beyond a quartile: `row` (position), `column`, `value`,
     and the fences `low` and `high`. Quartiles are those of Excel's QUARTILE.INC.
 
-    A column whose quartiles are equal, such as an additive that few mixes have, has no outliers.
+    A column with two values has no outliers, nor has one whose quartiles are equal, such as a rare additive.
 
     >>> iqr_outliers(pd.DataFrame({"MS": [9, 10, 11, 12, 30]})).values.tolist()
     [[4, 'MS', 30.0, 7.0, 15.0]]
@@ -33,7 +33,9 @@ def iqr_outliers(frame: pd.DataFrame, factor: float = 1.5) -> pd.DataFrame:
     for name, values in varying_numbers(frame).items():
         first, third = values.quantile([0.25, 0.75])
         low, high = first - factor * (third - first), third + factor * (third - first)
-        beyond = np.flatnonzero((values < low) | (values > high)).tolist() if third > first else []
+        beyond = (
+            np.flatnonzero((values < low) | (values > high)).tolist() if third > first and values.nunique() > 2 else []
+        )
         rows += [(row, name, values.iloc[row], low, high) for row in beyond]
     return pd.DataFrame(rows, columns=["row", "column", "value", "low", "high"])
 

@@ -23,11 +23,13 @@ class Judged:
     """A row for each mix. `values`, `chances` and `margins` have a column for each requirement, `goals` for each goal.
 
     A margin is how far the predicted value lies within its limit, in standard errors: negative for a miss.
+    `widening` is the factor on the held-out errors, above 1 for a mix further from the tested ones than is usual.
     """
 
     inputs: np.ndarray
     predicted: np.ndarray
     inside: np.ndarray
+    widening: np.ndarray
     probability: np.ndarray
     values: np.ndarray
     chances: np.ndarray
@@ -112,23 +114,30 @@ class Judge:
     def _batch(self, coded: np.ndarray, listed: Mapping[str, np.ndarray]) -> Judged:
         requirements, goals = self.brief.requirements, self.brief.goals
         predicted = np.column_stack([fit.predictor.predict(coded) for fit in self.model.fits])
-        # A search heads for wherever the model errs in its favour, so a mix far from the tested ones must pay for it.
-        inside, widening = self.contains(coded), np.maximum(1, self.coverage.widening(coded))
         likeliest = Mixes(coded, [values[:, None] for values in predicted.T], listed)
-        possible = Mixes(coded, self.errors.results(predicted, widening, self.brief.targets), listed)
+        values = np.reshape([r.reading.of(likeliest)[:, 0] for r in requirements], (len(requirements), len(coded))).T
+        # A search heads for wherever the model errs in its favour, so a mix far from the tested ones gets wider errors.
+        # Those may only count against it, or a poor mix would gain by being strange.
+        widening = np.maximum(1, self.coverage.widening(coded))
+        standings = [
+            self._standing(Mixes(coded, self.errors.results(predicted, factors, self.brief.targets), listed), values)
+            for factors in (np.ones(len(coded)), widening)
+        ]
+        probability, chances, margins = (np.minimum(*pair) for pair in zip(*standings, strict=True))
+        reached = np.reshape([goal.reading.of(likeliest)[:, 0] for goal in goals], (len(goals), len(coded))).T
+        return Judged(coded, predicted, self.contains(coded), widening, probability, values, chances, margins, reached)
 
-        values, chances, margins = np.empty((3, len(coded), len(requirements)))
-        all_met = np.ones((len(coded), 1), dtype=bool)
-        for place, requirement in enumerate(requirements):
+    def _standing(self, possible: Mixes, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The probability of meeting all the limits, that of meeting each, and the margins."""
+        chances, margins = np.empty((2, *values.shape))
+        all_met = np.ones((len(values), 1), dtype=bool)
+        for place, requirement in enumerate(self.brief.requirements):
             results = requirement.reading.of(possible)
             met = requirement.limit.holds(results)
             all_met = all_met & met
-            values[:, place] = requirement.reading.of(likeliest)[:, 0]
             chances[:, place] = np.minimum(met.mean(axis=1), self.ceiling if requirement.reading.targets else 1)
             margins[:, place] = _margin(requirement, values[:, place], results)
-        reached = np.reshape([goal.reading.of(likeliest)[:, 0] for goal in goals], (len(goals), len(coded))).T
-        probability = np.minimum(all_met.mean(axis=1), self.ceiling)
-        return Judged(coded, predicted, inside, probability, values, chances, margins, reached)
+        return np.minimum(all_met.mean(axis=1), self.ceiling), chances, margins
 
 
 def _margin(requirement: Requirement, values: np.ndarray, results: np.ndarray) -> np.ndarray:
@@ -136,7 +145,7 @@ def _margin(requirement: Requirement, values: np.ndarray, results: np.ndarray) -
     with np.errstate(all="ignore"):
         within = np.minimum(np.inf if low is None else values - low, np.inf if high is None else high - values)
         if requirement.reading.targets:
-            margins = within / np.median(np.abs(results[:, ::5] - values[:, None]), axis=1) / 1.48
+            margins = within / results[:, ::5].std(axis=1)
         else:
             miss = _CERTAIN_MISS * (within / (abs(low or 0) + abs(high or 0) or 1) - 1)
             margins = np.where(requirement.limit.holds(values), np.inf, miss)

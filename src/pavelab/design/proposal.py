@@ -27,6 +27,7 @@ from pavelab.numbers import with_unit
 from pavelab.tables import Table, read
 
 PROBABILITY = "probability of passing"
+WIDENING = "errors widened by"
 LIKELY = 0.5
 _MOST_TRIALS = 1000
 
@@ -46,8 +47,9 @@ class Obstacle:
 @dataclass(frozen=True)
 class Design:
     """`proposals` (best first), `front` and `trials` have the same columns: the inputs, the predictions with their
-    90 % intervals, what was worked out from them, and "probability of passing". With a list of `candidates` they also
-    have "outside data", their index is the row's position in the list, and `proposals` ranks the whole list.
+    90 % intervals, what was worked out from them, "errors widened by" and "probability of passing". With a list of
+    `candidates` they also have "outside data", their index is the row's position in the list, and `proposals` ranks
+    the whole list.
 
     `best` is the first proposal's standing on each limit. If it is less likely than not to pass, there is an
     `obstacle`. `chance` is the probability that a mix needed before its goals counted. `tried` holds every mix,
@@ -223,7 +225,7 @@ def _frame(brief: Brief, pool: Judged, rows: np.ndarray, listing: Candidates | N
         if reading.column is None and reading.target is None:
             frame[reading.header] = values
     if brief.requirements:
-        frame[PROBABILITY] = mixes.probability
+        frame[WIDENING], frame[PROBABILITY] = mixes.widening, mixes.probability
     if listing:
         named = frame[[variable.name for variable in model.inputs]].copy()
         for variable, name in zip(model.inputs, matching_columns(listing.table, model.inputs), strict=True):

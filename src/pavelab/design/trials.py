@@ -10,7 +10,7 @@ from pavelab.design.ranking import gains
 from pavelab.design.readings import Mixes
 
 _MOST_CONSIDERED = 2500
-# What the most informative trial is worth, in standard deviations of the goal: a batch fills though no gain is in sight.
+# The worth of the most informative trial, in standard deviations of the goal, even with no gain in sight.
 _CURIOSITY = 0.01
 _SAME_MIX = 1e-4  # standard deviations
 

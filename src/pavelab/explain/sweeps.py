@@ -16,6 +16,7 @@ from pavelab.numbers import with_unit
 
 _POINTS = 31
 _LEAST_INSIDE = 5
+_SLIGHT = 3  # times the negligible change
 _TURN = 0.15  # of a curve's whole change: less is a wobble, not a peak
 
 
@@ -59,16 +60,17 @@ class Curve:
         if self.change <= negligible:
             return "little effect"
         top, bottom = int(predicted.argmax()), int(predicted.argmin())
+        slightly = " slightly" if self.change <= _SLIGHT * negligible else ""
         if self.variable.categories:
-            return f"highest with {values[top]}, lowest with {values[bottom]}"
+            return f"highest with {values[top]}, lowest with {values[bottom]}" + slightly.replace(" ", ", but only ")
         turn, ends = max(_TURN * self.change, negligible / 2), predicted[[0, -1]]
         above, below = predicted[top] - ends.max(), ends.min() - predicted[bottom]
         if max(above, below) <= turn:
-            return "raises" if ends[1] > ends[0] else "lowers"
+            return ("raises" if ends[1] > ends[0] else "lowers") + slightly
         if min(above, below) > turn:
-            return "rises and falls"
+            return "rises and falls" + slightly
         shape, place = ("peaks", top) if above > below else ("dips", bottom)
-        return f"{shape} near {with_unit(values[place], self.variable.unit, 3)}"
+        return f"{shape}{slightly} near {with_unit(values[place], self.variable.unit, 3)}"
 
 
 def sweep_inputs(

@@ -238,7 +238,7 @@ def analysis_document(result: TableAnalysis) -> Document:
     blocks += [
         Paragraph(
             f"The workbook has the inputs with their {blanks} blanks filled by extra trees, and the same scaled from 0 "
-            "to 1. Both learn from all rows, so fit your own sheet and not these: `pavelab fit` fills and scales inside "
+            "to 1. Both learn from all rows, so fit your own sheet and not these: a fit fills and scales inside "
             "each fold."
         ),
         Grid("Filled", pd.concat([result.prepared, measured], axis=1), shown_rows=0),
@@ -278,7 +278,7 @@ def _target_blocks(result: TableAnalysis) -> list[Block]:
         bars = partial(bars_figure, {f"Cosine amplitude with {name}": amplitudes[name].dropna()}, ["Strength ratio"])
         blocks += [
             Chart(f"{name} cosine amplitude", bars, "The nearer to 1, the more alike the two columns are."),
-            Paragraph(f"Forward selection for {name} keeps: {', '.join(selection.chosen)}.", brief=True),
+            Paragraph(f"Forward selection for {name} keeps: {', '.join(selection.chosen)}", brief=True),
             Chart(
                 f"{name} forward selection",
                 partial(figures.selection_figure, selection, name),

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pavelab.design import PROBABILITY, Assessment, Brief, Design, trial_sheet
-from pavelab.design.proposal import LIKELY
+from pavelab.design.proposal import LIKELY, WIDENING
 from pavelab.fitting.model import OUTSIDE
 from pavelab.fitting.relations import short_names
 from pavelab.lab.specification import Check
@@ -237,6 +237,9 @@ def _mix_grids(design: Design, title: str, frame: pd.DataFrame, word: str) -> li
         values, target = shown.iloc[:, place], name.removesuffix(" predicted")
         if name == PROBABILITY:
             lines["Probability of passing"] = [percent(value) for value in values]
+        elif name == WIDENING:
+            if values.max() >= 1.05:
+                lines["Errors widened for novelty"] = [f"× {value:.1f}" for value in values]
         elif name == OUTSIDE:
             lines["Outside the data"] = ["yes" if text else "no" for text in values]
         elif f"{target} lower" in bounds:

@@ -231,7 +231,7 @@ def _sweep_blocks(model: Model, target: TargetExplanation) -> list[Block]:
         Grid(
             f"Effects {label}",
             effects.replace("", None).dropna(axis=1, how="all"),
-            "Change is the highest prediction less the lowest. Under half the model's error, it counts as little.",
+            "Change is the highest prediction less the lowest. Little: under half the RMSE. Slight: under 1.5 RMSE.",
         ),
         Grid(f"Curves {label}", points, shown_rows=0),
     ]
