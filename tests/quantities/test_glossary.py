@@ -109,12 +109,16 @@ Aggregate source | material_source |
 # of measurements | specimen_count |
 Cement cost | cost |
 GWP | co2 |
+Author(s) | source |
+W/(C+FA) | water_binder |
+E* (MPa) | stiffness | MPa
+f28 | result_at_age |
 """
 UNKNOWN = """
 water absorption; cement/water; C/W; A/C; F/C; Sand/cement; SP/binder (%); Cement type; Mixing Time (hours); Mix type;
 Aggregate density; Fibre tensile strength (MPa); Fiber length (mm); Silica modulus; Bitumen replacement?; Specimen 2;
 Mix 1; Unnamed: 5; Lab Aging; Strength class; MS (kg/m3); CS (%); SD (kg/m3); D60; Slag activity; x1; group; fold;
-Sand equivalent; Water temperature; Loading rate; Year
+Na2SiO3/NaOH; Sand equivalent; Water temperature; Loading rate; Year
 """
 
 

@@ -137,7 +137,7 @@ def test_xls(tmp_path):
     table = read(tmp_path / "lab.xls")
     assert table.frame["Mix"].tolist() == ["A", "B", "B"]
     assert table.numbers("pb").tolist() == [4.5, 5, 5.5]
-    with pytest.raises(PavelabError, match="Data!D6.*#DIV/0!"):
+    with pytest.raises(PavelabError, match=r"Data!D6.*#DIV/0!"):
         table.numbers("ms")
 
 
@@ -201,6 +201,12 @@ def test_limits(tmp_path, monkeypatch, limit):
     for source in sources[: {"UNPACKED_BYTES": 1, "FILE_BYTES": 2}.get(limit)]:
         with pytest.raises(PavelabError, match="limit"):
             read(source)
+
+
+def test_empty_rows_below_a_csv_table_do_not_count(tmp_path):
+    (tmp_path / "lab.csv").write_text("Pb,MS\n4.5,\n" + ",\n" * 1_048_574)
+    table = read(tmp_path / "lab.csv")
+    assert (len(table.frame), table.notes) == (1, ())
 
 
 def test_xml_entities_are_not_expanded(tmp_path):

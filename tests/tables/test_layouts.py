@@ -42,6 +42,9 @@ def messages(table):
         HEADER + ROWS + "Specification,,>8,2-4\n",
         HEADER + ROWS.replace("C,", "Average of 2,4.75,9.65,2.75\nC,"),
         HEADER + ROWS + "* tested at 60 C\n\nTested by,the night shift\nGsb,2.65\n",
+        HEADER + "(1),(2),(3),(4)\n" + ROWS,
+        HEADER + ",X1,Y1,Y2\n" + ROWS,
+        (HEADER + "---,---,---,---\n" + ROWS).replace(",", " | "),
         "```csv\n" + HEADER + ROWS + "```\n",
         "sep=;\n" + (HEADER + ROWS).replace(",", ";"),
         (HEADER + ROWS).replace(",", ";").replace(".", ","),
@@ -133,6 +136,40 @@ def test_scattered_blanks_stay_missing():
     assert contents(table)["Slag"] == [50, None, 60, 70, None]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Additive,Dose,ITS\nSBS,3,900\n,0,800\nEVA,3,870\n,0,810",
+        "Slag,Cement,fc\n50,300,20\n,350,25\n60,290,19\n,360,26",
+    ],
+)
+def test_regular_blanks_that_mean_none_are_not_filled(text):
+    assert read_text(text).frame.iloc[:, 0].isna().tolist() == [False, True, False, True]
+
+
+def test_a_marshall_worksheet_saved_as_csv():
+    table = read_text(
+        "Marshall worksheet\nProject,Ring road,,Tested by,night shift\nGsb,2.65,,Gb,1.03\n\n"
+        "Specimen,% AC,Weight (g),,,Stability,Flow\n,,In air,In water,SSD,(kg),(0.25 mm)\n"
+        "1,4.5,1200,690,1203,900,10\n2,,1201,691,1204,920,11\nAverage,,,,,910,10.5\n"
+        "1,5,1200,695,1202,1000,12\n2,,1201,696,1204,1020,12\nAverage,,,,,1010,12\n"
+    )
+    assert [(column.quantity.key, column.unit) for column in table.columns[1:]] == [
+        ("bitumen_content", "%"),
+        ("dry_mass", "g"),
+        ("submerged_mass", "g"),
+        ("ssd_mass", "g"),
+        ("stability", "kgf"),
+        ("flow", "0.25 mm"),
+    ]
+    assert table.numbers("AC").tolist() == [4.5, 4.5, 5, 5]
+    assert table.numbers("flow", "mm").tolist() == [2.5, 2.75, 3, 3]
+
+
+def test_mixes_across_columns_are_pointed_out():
+    assert "each mix a column" in messages(read_text("Property,M1,M2\nCement,300,320\nWater,150,160\nStrength,30,33"))
+
+
 def test_a_label_on_a_row_of_its_own():
     table = read_text("Mix,Age,fc\nA,,\n,7,20\n,28,30\nB,,\n,7,25\n,28,36\n")
     assert contents(table) == {"Mix": ["A", "A", "B", "B"], "Age": [7, 28, 7, 28], "fc": [20, 30, 25, 36]}
@@ -151,6 +188,7 @@ def test_ditto_marks():
     ("text", "expected"),
     [
         ("Pb,MS\n4.5,", {"Pb": [4.5], "MS": [None]}),
+        ("Pb\n4,5\n5,5", {"Pb": [4.5, 5.5]}),
         ("Pb\n4.5", {"Pb": [4.5]}),
         ("New mixes\nPb,Rock\n4.5,Granite", {"Pb": [4.5], "Rock": ["Granite"]}),
         ("Rock,Grade\nGranite,60/70\nBasalt,80/100", {"Rock": ["Granite", "Basalt"], "Grade": ["60/70", "80/100"]}),

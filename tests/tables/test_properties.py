@@ -98,30 +98,8 @@ def test_any_workbook_form_reads_back(tmp_path_factory, sheet):
     assert_holds(read(path), *sheet[1:])
 
 
-CELLS = st.sampled_from(
-    [
-        "",
-        "",
-        "",
-        "1",
-        "2",
-        "4.5",
-        "1,234",
-        "0,5",
-        "7 d",
-        "28 d",
-        "NS",
-        "x",
-        "Mix",
-        "Pb",
-        "kN",
-        "%",
-        "Average",
-        "Max",
-        "<1",
-    ]
-    + ["#REF!", "1e308", "5%", "Note: a", "〃", "Column A", "Section", "No.", "Strength (MPa)", "(1)", "-0", "٣"]
-) | st.text(max_size=4)
+TEXTS = "|||1|2|4.5|1,234|0,5|7 d|28 d|NS|x|Mix|Pb|kN|%|Average|Max|<1|#REF!|1e308|5%|Note: a|〃|Column A|Section|No."
+CELLS = st.sampled_from([*TEXTS.split("|"), "Strength (MPa)", "(1)", "-0", "٣"]) | st.text(max_size=4)
 
 
 @settings(max_examples=200)

@@ -21,17 +21,17 @@ def split_age(label: str) -> tuple[str, float | None]:
         unit = canonical_unit(match[2])
         if dimension(unit) == "time" and unit not in ("s", "min"):
             return _without(label, match), convert(float(match[1]), unit, "day")
-    if unit_first := _UNIT_FIRST.search(label):
-        # "D10" and "D60" are grain sizes.
-        if len(unit_first[1]) > 1 or int(unit_first[2]) in TEST_AGES - {60, 90}:
-            return _without(label, unit_first), float(unit_first[2])
+    unit_first = _UNIT_FIRST.search(label)
+    # "D60" and "D90" are grain sizes, and "D1" a diameter.
+    if unit_first and (len(unit_first[1]) > 1 or int(unit_first[2]) in (7, 14, 28, 56)):
+        return _without(label, unit_first), float(unit_first[2])
     last = _NUMBER_LAST.search(label)
     if (
         last
         and last.start()
         and int(last[1]) in TEST_AGES
         and int(last[1]) >= 7
-        and re.search(r"(?i)str|cs|^f|qu", label)
+        and re.search(r"(?i)str|cs|^f|^r\d|qu", label)
     ):
         return _without(label, last), float(last[1])
     return label, None

@@ -15,9 +15,9 @@ _ASPHALT = {"stability", "flow", "quotient", "vma", "vfa", "gmm", "gmb", "penetr
 _SOIL = {"liquid_limit", "plastic_limit", "plasticity_index", "optimum_moisture", "max_dry_density", "cbr", "clay"}
 # What a short header means in each kind of sheet. None takes away the meaning that it has elsewhere.
 _IN_CONCRETE = {"c": "cement", "w": "water", "b": "total_binder", "binder": "total_binder", "water": "water"}
-_IN_CONCRETE |= {"flow": "slump", "aggregate": "total_aggregate", "mr": "flexural_strength"}
+_IN_CONCRETE |= {"ash": "fly_ash", "flow": "slump", "aggregate": "total_aggregate", "mr": "flexural_strength"}
 _NOT_IN_CONCRETE = ("ms", "mf", "ac", "ps", "pi", "pl", "ll", "mc", "av", "gb")
-_IN_ASPHALT = {"sp": "softening_point", "pi": None, "stiffness": "stiffness"}
+_IN_ASPHALT = {"sp": "softening_point", "pi": None}
 _IN_SOIL = {"binder": "stabiliser", "w": "moisture_content", "wc": "moisture_content", "wp": "plastic_limit"}
 _IN_SOIL |= {"additive": "stabiliser"}
 _IN_TRIAXIAL = {"s 3": "confining_stress", "sd": "deviator_stress", "s d": "deviator_stress"}
@@ -35,7 +35,8 @@ def parse_headers(texts: Sequence[str]) -> list[Header]:
     settled = []
     for header in headers:
         short = " ".join(word for word in words(header.label[:50]) if word != "content")
-        if short in meanings:
+        is_moisture = short == "water" and header.unit == "%"
+        if short in meanings and not is_moisture:
             key = meanings[short]
             if key is None or takes_unit(lookup(key), header.unit):
                 header = replace(header, quantity=lookup(key) if key else None)

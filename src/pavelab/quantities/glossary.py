@@ -23,7 +23,7 @@ _HARMLESS = frozenset(
         "contenido teor teneur gehalt priori information mm"
     )
 )
-_HARMLESS_IN_LABELS = frozenset(words("of the in de del da do"))
+_HARMLESS_IN_LABELS = frozenset(words("of the in de del da do s"))
 # Words that make a header about something else, however distinctive the rest: "Slump cone type".
 _TURNING = frozenset(words("type method ratio class grade age time date temperature rate spec limit required"))
 # The strength of an ingredient is not a result of the mix.

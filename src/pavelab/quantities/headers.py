@@ -16,9 +16,9 @@ from pavelab.quantities.words import fold, words
 _LONGEST = 300
 _BRACKETS = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
 # Alone, these are as likely a symbol or a plain word as a unit: "Cement (C)", "Strength min".
-_DOUBTFUL = frozenset(
-    "c f n s d h g m l j in min day days year month week second bar cp cc gr gm kp oc ° percentage".split()
-)
+_DOUBTFUL = {*"cfnsdhgmlj°", "in", "min", "day", "days", "year", "month", "week", "second", "percentage"}
+_DOUBTFUL |= {"bar", "cp", "cc", "gr", "gm", "kp", "oc"}
+_BESIDE_AN_AGE = frozenset(words("age result mean average avg specimen sample rep cube test f r s 1 2 3 4 5 6"))
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,14 @@ def _label_and_unit(name: str) -> str:
 
 def _quantity(label: str, unit: str | None) -> Quantity | None:
     stem, age = split_age(re.sub(r"(?i)(@|\bat)? ?-?\d+ ?(°|º|deg\w*) ?[cf]?(?!\w)", " ", label))
-    if age is not None and not set(words(stem)) - {"age", "result", "mean", "average", "avg", *"123456"}:
+    if age is not None and not set(words(stem)) - _BESIDE_AN_AGE:
         return lookup("result_at_age")
-    quantity = identify(words(stem), unit)
+    if re.fullmatch(r"(?i)w(ater)? ?/ ?\(c(ement)? ?\+[\w +]+\)( ratio)?", stem):
+        return lookup("water_binder")
+    quantity = identify(words(stem.replace("E*", " dynamic modulus ")), unit)
     if quantity is None and unit:  # "Cement (CEM I 42.5R) (kg/m3)"
         quantity = identify(words(_BRACKETS.sub(" ", stem)), unit)
-    if quantity and (ratio := re.search(r"(?i)([^\W\d]+)(?: ?[/:] ?|[ _-]to[ _-])([^\W\d]+)", stem)):
+    if quantity and (ratio := re.search(r"(?i)([^\W\d]\w*)(?: ?[/:] ?|[ _-]to[ _-])([^\W\d]+)", stem)):
         # "A/C" and "F/C" are ratios, not asphalt content and fc; "cement/water" is not w/c.
         if quantity.key in ("water_cement", "water_binder"):
             return quantity if fold(ratio[1])[:1] in ("w", "a") else None
@@ -110,7 +112,7 @@ def _is_meant(label: str, spelling: str, unit: str, bracketed: bool) -> bool:
     if quantity and quantity.unit:
         weighed = bracketed and spelling in ("g", "gr", "gm", "L", "cc")
         return weighed or dimension(quantity.unit) == dimension(unit)
-    if not bracketed:
+    if not bracketed or (quantity and quantity.stage == "label"):
         return False
     if dimension(unit) == "temperature":
         return "temp" in fold(label)
@@ -131,7 +133,7 @@ def _unit_places(text: str) -> list[tuple[str, str, bool]]:
                 places.pop()
     if unopened := re.fullmatch(r"([^(]*) (\S+)\)", text):
         places.append((unopened[1], unopened[2], True))
-    for gap in re.finditer(r"[\s_,]+(?:in )?|(?<=\w\w)/|(?<= )/ ?|(?=%$)|(?<=[a-z])(?=(MPa|kPa|kN)$)", text):
+    for gap in re.finditer(r"[\s_,]+(?:in )?|(?<=\w\w)/(?!Pa$)|(?<= )/ ?|(?=%$)|(?<=[a-z])(?=(MPa|kPa|kN)$)", text):
         label, tail = text[: gap.start()], text[gap.end() :]
         # In "Gravel 10 mm" the unit is the size's, not the column's.
         sized = re.search(r"\d$", label) and dimension(tail) in ("length", "temperature", "time", "frequency")

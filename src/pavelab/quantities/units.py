@@ -48,7 +48,7 @@ _UNITS = {
     "m2": _Unit("area", "metre ** 2"),
     "in2": _Unit("area", "inch ** 2"),
     "cm3": _Unit("volume", "1e-6 * metre ** 3", "cc, ml"),
-    "L": _Unit("volume", "1e-3 * metre ** 3", "litre, litres, liter, liters"),
+    "L": _Unit("volume", "1e-3 * metre ** 3", "lit, litre, litres, liter, liters"),
     "m3": _Unit("volume", "metre ** 3"),
     "g": _Unit("mass", "1e-3 * kilogram", "gm, gms, gr, gram, grams"),
     "kg": _Unit("mass", "kilogram", "kgs"),

@@ -45,7 +45,7 @@ def inspection_summary(table: Table) -> dict[str, Any]:
     statistics = describe(table)
     columns = []
     for column in table.columns:
-        entry = {
+        entry: dict[str, Any] = {
             "name": column.name,
             "unit": column.unit,
             "kind": column.kind,

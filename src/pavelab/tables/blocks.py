@@ -7,12 +7,24 @@ import numpy as np
 
 from pavelab.quantities import Quantity
 from pavelab.tables.cells import Kind
-from pavelab.tables.grid import Merge
+from pavelab.tables.grid import Grid, Merge
 
 _DITTO = ['"', "''", "〃", "”", "-do-", "ditto"]
 
 
-def merge_sources(merges: Sequence[Merge], rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def value_rows(
+    grid: Grid, kinds: np.ndarray, rows: np.ndarray, columns: np.ndarray, quantities: Sequence[Quantity | None]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that are records, and for each of their cells the row of the sheet that holds its value."""
+    merged = _merge_sources(grid.merges, rows, columns)
+    blocks = _block_sources(grid.cells[merged, columns], kinds[merged, columns], quantities)
+    # A row that only gives its block's label is no record.
+    opens_block = np.append((blocks[1:] == np.arange(len(rows) - 1)[:, None]).any(axis=1), False)
+    kept = ~(opens_block & (np.count_nonzero(kinds[merged, columns], axis=1) == 1) & (len(columns) > 2))
+    return rows[kept], np.take_along_axis(merged, blocks, axis=0)[kept]
+
+
+def _merge_sources(merges: Sequence[Merge], rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """For each cell of the records, the sheet row that holds its value: its own, or the top of its merge."""
     sources = np.repeat(rows[:, None], len(columns), axis=1)
     positions = {int(column): position for position, column in enumerate(columns)}
@@ -23,7 +35,7 @@ def merge_sources(merges: Sequence[Merge], rows: np.ndarray, columns: np.ndarray
     return sources
 
 
-def block_sources(cells: np.ndarray, kinds: np.ndarray, quantities: Sequence[Quantity | None]) -> np.ndarray:
+def _block_sources(cells: np.ndarray, kinds: np.ndarray, quantities: Sequence[Quantity | None]) -> np.ndarray:
     """For each cell of the records, the record that holds its value.
 
     A blank takes the value above it only where a key column shows the blocks. Results are never filled in.
@@ -32,7 +44,7 @@ def block_sources(cells: np.ndarray, kinds: np.ndarray, quantities: Sequence[Qua
     sources = np.repeat(positions[:, None], cells.shape[1], axis=1)
     filled = kinds != Kind.BLANK
     keys = [quantity.key if quantity else None for quantity in quantities]
-    for column in np.flatnonzero((kinds == Kind.TEXT).any(axis=0)):
+    for column in np.flatnonzero((kinds == Kind.TEXT).any(axis=0)).tolist():
         sources[:, column] = np.maximum.accumulate(np.where(np.isin(cells[:, column], _DITTO), 0, positions))
     fillable = [
         column
@@ -48,8 +60,13 @@ def block_sources(cells: np.ndarray, kinds: np.ndarray, quantities: Sequence[Qua
     done: set[int] = set()
     for key in sorted({*labels, *([first] if first in fillable else [])}, key=lambda column: filled[:, column].sum()):
         starts = filled[:, key]
-        is_label = key in labels or (kinds[starts, key] == Kind.TEXT).all()
-        if not _shows_blocks(starts, is_label, key in labels):
+        if not starts[0] or starts.all():
+            continue
+        companions = [column for column in fillable if column != key and (filled[:, column] == starts).all()]
+        if key in labels:
+            if not (companions or (_lengths(starts) > 1).mean() >= 0.5):
+                continue
+        elif not _shows_blocks(cells, kinds, quantities, key):
             continue
         block_start = np.maximum.accumulate(np.where(starts, positions, 0))
         for column in set(fillable) - done:
@@ -59,13 +76,23 @@ def block_sources(cells: np.ndarray, kinds: np.ndarray, quantities: Sequence[Qua
     return sources
 
 
-def _shows_blocks(starts: np.ndarray, is_text: bool, is_known_label: bool) -> bool:
-    """Whether the blanks of a column are too regular to be missing values."""
-    if not starts[0] or starts.all():
-        return False
-    lengths = np.diff([*np.flatnonzero(starts), len(starts)])
-    if is_known_label:
-        return bool((lengths > 1).mean() >= 0.5)
+def _lengths(starts: np.ndarray) -> np.ndarray:
+    return np.diff([*np.flatnonzero(starts), len(starts)])
+
+
+def _shows_blocks(cells: np.ndarray, kinds: np.ndarray, quantities: Sequence[Quantity | None], key: int) -> bool:
+    """Whether the blanks of a first column that is no known label are too regular to mean "none" or "not known"."""
+    starts = kinds[:, key] != Kind.BLANK
+    lengths = _lengths(starts)
     if len(lengths) < 2 or lengths.min() < 2:
         return False
-    return is_text or Counter(lengths.tolist()).most_common(1)[0][1] >= 2 / 3 * len(lengths)
+    if (kinds[starts, key] == Kind.TEXT).all():
+        # An additive's name is blank where its dose is 0.
+        zero = (cells == "0") | (cells == "0.0") | (cells == 0)
+        return not (zero == ~starts[:, None]).all(axis=0).any()
+    # The rows of one mix share their ingredients.
+    ingredients = [column for column, quantity in enumerate(quantities) if quantity and quantity.stage == "batching"]
+    inner = np.flatnonzero(~starts)
+    differ = (cells[inner] != cells[inner - 1]) & (kinds[inner] != Kind.BLANK)
+    commonest = Counter(lengths.tolist()).most_common(1)[0][1]
+    return not differ[:, ingredients].any() and commonest >= 2 / 3 * len(lengths)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pavelab.quantities import canonical_unit
+from pavelab.tables import limits
 from pavelab.tables.grid import text_of
 
 UNCOMPUTED = "#UNCOMPUTED!"
@@ -35,7 +36,11 @@ _ERROR = re.compile(r"#(N/A|N/D|NV|[¡¿]?[A-ZÀ-Я/_]{3,}0?[!?])|Err:\d{3}|#{3,
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "٫": "."})
 _FIGURES = r"[+-]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?:[eE][+-]?\d{1,3})?"
 _NUMBER = re.compile(rf"({_FIGURES})( ?)(\D.{{0,15}})?", re.ASCII)
-_VAGUE = re.compile(rf"(?i)[<>≤≥~≈(=]+ ?{_FIGURES}.{{0,8}}|{_FIGURES} ?([*?+-]+|(±|\+/-|\().*)|[+-]?(inf|infinity|∞)")
+_VAGUE = re.compile(
+    rf"(?i)[<>≤≥~≈=]+ ?{_FIGURES}.{{0,8}}|\({_FIGURES}\)|{_FIGURES} ?([*?+-]+|(±|\+/-|\().*)|[+-]?(inf|infinity|∞)"
+)
+# Long columns of decimal commas or of labels such as "M-104" need no closer look.
+_COMMON = re.compile(r"(-?[0-9]{1,15},[0-9]{1,20})|[A-Za-z][A-Za-z _-]*[0-9]+")
 _WRITTEN = {
     mark: re.compile(rf"[+-]?([1-9]\d{{0,2}}(,\d\d)*([{other} ']\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d+)?")
     for mark, other in ((".", ","), (",", "."))
@@ -44,10 +49,12 @@ _WRITTEN = {
 
 def kind_of(cell: Any) -> Kind:
     if isinstance(cell, str):
+        if common := _COMMON.fullmatch(cell):
+            return Kind.NUMBER if common[1] else Kind.TEXT
         return examine(cell)[0]
     if cell is None or math.isnan(cell):
         return Kind.BLANK
-    return Kind.NUMBER if math.isfinite(cell) else Kind.VAGUE
+    return Kind.NUMBER if abs(cell) < limits.NUMBER else Kind.VAGUE
 
 
 @lru_cache(maxsize=4096)
@@ -68,7 +75,9 @@ def examine(cell: str) -> tuple[Kind, str, str | None]:
         unit = canonical_unit(suffix) if suffix else None
         # "1C" and "8M" are names, but "7d" is an age.
         named = suffix and len(suffix) == 1 and suffix not in ("%dhNgsCF" if gap else "%d")
-        if marks_of(figures) and (not suffix or (unit and not named)):
+        if (marks := marks_of(figures)) and (not suffix or (unit and not named)):
+            if math.isnan(value_of(figures, marks[0])):
+                return Kind.VAGUE, "", None
             return Kind.NUMBER if unit in (None, "%") else Kind.MEASURE, figures, unit
     if re.sub(r"[ .]", "", text.casefold()) in _MARKERS or not text.strip("-—_./?* "):
         return Kind.MARKER, "", None
@@ -91,20 +100,20 @@ def value_of(figures: str, mark: str) -> float:
     if not _WRITTEN[mark].fullmatch(figures):
         return math.nan
     value = float(re.sub(r"[ ',]" if mark == "." else r"[ '.]", "", figures).replace(",", "."))
-    return value if math.isfinite(value) else math.nan
+    return value if abs(value) < limits.NUMBER else math.nan
 
 
 def rough_value(cell: Any) -> float:
     """A cell's number for telling the layout, before the sheet's decimal mark is known; else NaN."""
     if not isinstance(cell, str):
-        return math.nan if cell is None else float(cell)
+        return float(cell) if kind_of(cell) == Kind.NUMBER else math.nan
     figures = examine(cell)[1]
     return value_of(figures, marks_of(figures)[0]) if figures else math.nan
 
 
 def plain_numbers(cells: np.ndarray) -> np.ndarray:
     """Which cells of a column are finite numbers as a program writes them. The others need `examine`."""
-    return np.isfinite(pd.to_numeric(cells, errors="coerce").astype(float))
+    return np.abs(pd.to_numeric(cells, errors="coerce").astype(float)) < limits.NUMBER
 
 
 def kinds_of(cells: np.ndarray) -> np.ndarray:

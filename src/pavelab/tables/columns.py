@@ -14,9 +14,10 @@ from pavelab.tables.cells import UNCOMPUTED, Kind, distinct_cells, examine, plai
 from pavelab.tables.grid import text_of
 
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d:.*)?|\d\d?([./-])\d\d?\2(19|20)\d\d")
+_SWAPPED = str.maketrans(".,", ",.")
 _NO_TEXT = frozenset({"nan", "null", "<na>"})
 _ADVICE = {
-    Kind.VAGUE: "is not one exact number. Write a number, or leave the cell empty",
+    Kind.VAGUE: "is not a definite number. Write one, or leave the cell empty",
     Kind.ERROR: "is a spreadsheet error. Mend the formula, or leave the cell empty",
     Kind.TEXT: "is not a number. Correct it, or leave the cell empty",
 }
@@ -41,7 +42,7 @@ def holds_numbers(cells: np.ndarray, kinds: np.ndarray, header: Header) -> bool:
     quantity = header.quantity
     if quantity and quantity.stage == "label":
         # Mixes "1.1" and "1.10" are two mixes.
-        plain = cells[plain_numbers(cells)]
+        plain = cells[:0] if texts else cells[plain_numbers(cells)]
         return len(plain) == len(cells) - count[Kind.BLANK] and len(set(plain)) == len(set(plain.astype(float)))
     measured = bool(header.unit or (quantity and quantity.stage != "batching"))
     if not numbers:
@@ -55,7 +56,7 @@ def holds_numbers(cells: np.ndarray, kinds: np.ndarray, header: Header) -> bool:
 
 def read_categories(cells: np.ndarray, kinds: np.ndarray, header: Header) -> Reading:
     """Spellings that differ only in case, spacing or a final full stop become the commonest one."""
-    codes, distinct = distinct_cells(np.where(kinds == Kind.ERROR, None, cells))
+    codes, distinct = distinct_cells(np.where(kinds == Kind.ERROR, "", cells))
     texts = [None if (text := text_of(cell)) is None or text.lower() in _NO_TEXT else text for cell in distinct]
     counts: Counter[str] = Counter()
     for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
@@ -78,16 +79,21 @@ def category_key(text: str) -> str:
     >>> category_key("Crumb  Rubber.") == category_key("crumb rubber")
     True
     """
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+    spaced = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"(?<!\d) | (?!\d)", "", spaced).removesuffix(".")
 
 
 def read_numbers(cells: np.ndarray, kinds: np.ndarray, header: Header, mark: str, percent: np.ndarray) -> Reading:
     """`mark` is the column's decimal mark, and `percent` marks the cells that are formatted as percentages."""
     values = np.full(len(cells), np.nan)
     units = np.where(percent, "%", None)  # type: ignore[call-overload]
-    plain = plain_numbers(cells) if mark == "." else np.array([isinstance(cell, float) for cell in cells], dtype=bool)
-    plain &= kinds == Kind.NUMBER
-    values[plain] = cells[plain].astype(float)
+    plain = kinds == Kind.NUMBER
+    pointed = cells if mark == "." else np.array([_swap_marks(cell) for cell in cells.tolist()], dtype=object)
+    try:
+        values[plain] = pointed[plain].astype(float)
+    except ValueError:
+        plain &= plain_numbers(pointed)
+        values[plain] = pointed[plain].astype(float)
     faults = {int(row): _fault(cells[row], Kind(kinds[row])) for row in np.flatnonzero(kinds >= Kind.VAGUE)}
     typed = np.flatnonzero(((kinds == Kind.NUMBER) | (kinds == Kind.MEASURE)) & ~plain)
     codes, distinct = distinct_cells(cells[typed])
@@ -101,6 +107,10 @@ def read_numbers(cells: np.ndarray, kinds: np.ndarray, header: Header, mark: str
     unit = _unify(values, units, header, cells, faults)
     values[list(faults)] = np.nan
     return Reading(replace(header, unit=unit), "number", values, faults, np.flatnonzero(kinds == Kind.MARKER).tolist())
+
+
+def _swap_marks(cell: object) -> object:
+    return cell.translate(_SWAPPED) if isinstance(cell, str) else cell
 
 
 def _unify(
@@ -129,7 +139,7 @@ def _unify(
         # 0.045 among cells that show 4.5 % has lost its format.
         for row in np.flatnonzero(bare & (values > 0) & (values <= 1) & (values < shown.min() / 20)):
             faults[int(row)] = (
-                f"({values[row]:g}) stands among percentages and may mean {100 * values[row]:g} %. Format it like the others"
+                f"({values[row]:g}) stands among percentages and may mean {100 * values[row]:g} %. Format it like them"
             )
     return unit
 

@@ -9,7 +9,7 @@ from pavelab.errors import PavelabError
 from pavelab.tables.cells import examine, marks_of
 
 _EITHER_WAY = re.compile(r"[.,]")
-_SURE_POINT = re.compile(r"(?m)^ *-?(\d*\.(\d\d?|\d{4,})|0\.\d+) *$")
+_SURE = {mark: re.compile(rf"(?m)^ *-?(\d*[{mark}](\d\d?|\d{{4,}})|0[{mark}]\d+) *$") for mark in ".,"}
 
 
 def decimal_marks(
@@ -23,9 +23,10 @@ def decimal_marks(
     doubtful: dict[str, int] = {}
     for name, cells in columns.items():
         joined = "\n".join([cell for cell in cells.tolist() if isinstance(cell, str)])
-        if "," not in joined and "，" not in joined and _SURE_POINT.search(joined):
-            proven[name] = "."
-        elif _EITHER_WAY.search(joined):
+        used = [mark for mark in _SURE if mark in joined]
+        if len(used) == 1 and _SURE[used[0]].search(joined):
+            proven[name] = used[0]
+        elif used:
             figures = [examine(cell)[1] if isinstance(cell, str) else "" for cell in cells]
             marks = [marks_of(text) if _EITHER_WAY.search(text) else "" for text in figures]
             if "." in marks or "," in marks:

@@ -34,6 +34,10 @@ def text_grid(text: str, origin: str) -> Grid:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator(text[:100_000])
+    # Excel may save a million empty rows below a table.
+    if last_line := re.compile(r"[^\r\n]*").match(text, len(text.rstrip(f"{separator} \r\n"))):
+        text = text[: last_line.end()]
+    limits.check_cells(text.count(separator), origin)
     rows: list[list[str]] = []
     width = 0
     try:
@@ -63,4 +67,7 @@ def _separator(sample: str) -> str:
         split = [row for row in rows if len(row) > 1]
         return sum(kind_of(cell) == Kind.NUMBER for row in split for cell in row[:50]), len(split)
 
+    header, *lines = sample.strip().splitlines()[:_SAMPLE_LINES] or [""]
+    if not set(header) & set(_SEPARATORS) and all(kind_of(line) == Kind.NUMBER for line in lines):
+        return "\t"  # one column, whose commas are decimal marks
     return max([separator for separator in _SEPARATORS if separator in sample] or ",", key=merit)

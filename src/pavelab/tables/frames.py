@@ -22,7 +22,7 @@ _ORIGIN = "The DataFrame"
 def frame_table(frame: pd.DataFrame, units: Mapping[str, str], decimal: str | None) -> Table:
     if frame.empty:
         raise PavelabError(f"{_ORIGIN} has no {'rows' if len(frame.columns) else 'columns'}.")
-    limits.check_extent(*frame.shape, _ORIGIN)
+    limits.check_extent(len(frame), len(frame.columns), _ORIGIN)
     names = [str(name) for name in frame.columns]
     source, written = {}, {}
     for (name, header), (_, series) in zip(
@@ -36,7 +36,7 @@ def frame_table(frame: pd.DataFrame, units: Mapping[str, str], decimal: str | No
 def _cells(series: pd.Series, header: Header) -> Cells:
     if series.dtype.kind in "iuf":
         numbers = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
-        if not np.isinf(numbers).any():
+        if not (np.abs(numbers) >= limits.NUMBER).any():
             return Cells(header, numbers)
     objects = series.astype(object).where(series.notna(), None).tolist()
     cells = np.array([cell if cell is None or type(cell) is str else _plain(cell) for cell in objects], dtype=object)
@@ -45,4 +45,4 @@ def _cells(series: pd.Series, header: Header) -> Cells:
 
 def _plain(cell: Any) -> float | str:
     is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool)
-    return float(cell) if is_number and abs(cell) < 1e308 else str(cell).removesuffix(" 00:00:00")
+    return float(cell) if is_number and abs(cell) < limits.NUMBER else str(cell).removesuffix(" 00:00:00")

@@ -42,7 +42,7 @@ def find_layout(grid: Grid, kinds: np.ndarray, header_row: int | None) -> Layout
     while row < len(kinds) and kinds[row].any():
         if unit_row is None and _is_unit_row(grid, kinds, row):
             unit_row = row
-        elif _is_prose(grid, kinds, row):
+        elif _is_prose(grid, kinds, row) or _numbers_the_columns(grid, kinds, row):
             prose_rows.append(row)
         elif row == header[-1] + 1 and (_is_wordy(kinds, row) or _fills_bands(grid, kinds, header, row)):
             header.append(row)
@@ -188,6 +188,15 @@ def _is_prose(grid: Grid, kinds: np.ndarray, row: int) -> bool:
     texts = [str(cell) for cell in grid.cells[row, (kinds[row] == Kind.TEXT) & _numeric_below(kinds, row)]]
     understood = sum(bool(header.unit or header.quantity) for header in map(parse_header, texts))
     return bool(np.mean([len(text.split()) for text in texts]) > 3.5 and understood <= len(texts) / 2)
+
+
+def _numbers_the_columns(grid: Grid, kinds: np.ndarray, row: int) -> bool:
+    """Whether a row is "(1) (2) (3)", or "1 2 3 4" over far larger values, as printed forms have."""
+    texts = [text_of(cell) for cell in grid.cells[row, kinds[row] != Kind.BLANK]]
+    counting = range(1, len(texts) + 1)
+    if len(texts) > 3 and texts == [str(number) for number in counting]:
+        return any(rough_value(cell) > 10 * len(texts) for cell in grid.cells[row + 1 : row + 2].ravel())
+    return len(texts) > 1 and texts == [f"({number})" for number in counting]
 
 
 def _fills_bands(grid: Grid, kinds: np.ndarray, header: list[int], row: int) -> bool:

@@ -82,6 +82,9 @@ def ods_marks(archive: ZipFile, origin: str) -> dict[str, Marks]:
         elif tag == "table:table-row":
             rows = range(rows.stop, rows.stop + int(attributes.get("table:number-rows-repeated", 1)))
             columns = range(0)
+        elif tag == "text:p":  # an empty paragraph is the stored result of a formula that gives no text
+            while marks.formulas and marks.formulas[-1][0] in rows and marks.formulas[-1][1] in columns:
+                marks.formulas.pop()
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             columns = range(columns.stop, columns.stop + int(attributes.get("table:number-columns-repeated", 1)))
             if "office:value-type" not in attributes and "table:formula" not in attributes:

@@ -14,8 +14,10 @@ from pavelab.tables.layout import Layout, unit_in
 # Headers that mean nothing without the band above them.
 _DEPENDENT = re.compile(
     r"(?i)(rep\w*|specimen|sample|test|trial|cube|cyl\w*|no|[srtn#])?[ .#-]*(\d{1,3}|[abc]|i{1,3})"
-    r"|min\.?|max\.?|mean|av\w*\.?|sd|std\.?|cv|dry|wet|measured|corrected"
+    r"|min\.?|max\.?|mean|av\w*\.?|sd|std\.?|cv|dry|wet|measured|corrected|in air|in water|ssd"
 )
+
+_VARIABLE = re.compile(r"(?i)[xy]\d{0,2}")
 
 
 @dataclass
@@ -33,8 +35,12 @@ def name_columns(grid: Grid, layout: Layout, columns: Sequence[int]) -> dict[str
     """
     drafts = _drafts(grid, layout, columns)
     for draft in drafts:
-        if draft.bands and _needs_band(draft):
+        if draft.bands and draft.merged and _VARIABLE.fullmatch(draft.name) and parse_header(draft.bands[0]).quantity:
+            draft.name = draft.bands.pop(0)
+        elif draft.bands and _needs_band(draft):
             _join(draft)
+            if draft.bands and _is_dependent(parse_header(draft.name)):
+                _join(draft)
         elif draft.bands and draft.merged and draft.unit is None:
             draft.unit = _inherited_unit(draft.name, parse_header(draft.bands[0]).unit)
     for _ in layout.header:
@@ -72,7 +78,9 @@ def _drafts(grid: Grid, layout: Layout, columns: Sequence[int]) -> list[_Draft]:
         if merge.top in layout.header and merge.left < texts.shape[1]:
             level, span = layout.header.index(merge.top), slice(merge.left, merge.right + 1)
             texts[level, span], merged[level, span] = texts[level, merge.left], True
-    # A CSV keeps a band in its first cell only. It may reach over the names to its right, if they need it.
+    # A CSV keeps a band in its first cell only. It may reach over the names to its right, if they need it; and it
+    # surely does where the top row names some columns alone, which shows that its blanks were merges.
+    were_merged = not grid.merges and (texts[0].astype(bool) & ~texts[1:].any(axis=0).astype(bool)).any()
     for level in range(len(texts) - 1):
         for column in range(1, texts.shape[1]):
             reaches = not merged[level, column - 1] and texts[level + 1 :, column - 1 : column + 1].any(axis=0).all()
@@ -87,8 +95,8 @@ def _drafts(grid: Grid, layout: Layout, columns: Sequence[int]) -> list[_Draft]:
             unit, name = unit_in(name), bands.pop(0)
         elif bands and not name.strip("-–()[] "):
             name = bands.pop(0)
-        written = len(levels) > 1 and grid.cells[layout.header[levels[1]], column] is not None
-        drafts.append(_Draft(name, bands, written or (len(levels) > 1 and merged[levels[1], column]), unit))
+        spans = [merged[level, column] or grid.cells[layout.header[level], column] is not None for level in levels[1:2]]
+        drafts.append(_Draft(name, bands, bool(were_merged or any(spans)), unit))
     return drafts
 
 
@@ -96,7 +104,7 @@ def _needs_band(draft: _Draft) -> bool:
     own, band = parse_header(draft.name), parse_header(draft.bands[0])
     if own.sieve_mm is not None:
         return bool(band.quantity or band.unit)
-    if _DEPENDENT.fullmatch(own.label) or (own.quantity and own.quantity.key == "result_at_age"):
+    if _is_dependent(own):
         return True
     if not draft.merged:
         return False
@@ -105,6 +113,10 @@ def _needs_band(draft: _Draft) -> bool:
         return bool(both or band.unit or (band.quantity and band.quantity.stage != "label"))
     # "Curing" over "temperature", or "Mix" over "No.", is one name on two lines.
     return both is not None and both is not own.quantity and own.quantity.stage != "result"
+
+
+def _is_dependent(header: Header) -> bool:
+    return bool(_DEPENDENT.fullmatch(header.label) or (header.quantity and header.quantity.key == "result_at_age"))
 
 
 def _join(draft: _Draft) -> None:

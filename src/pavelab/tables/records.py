@@ -15,11 +15,12 @@ from pavelab.tables.layout import FIGURES, Layout
 _MEANS = r"averages?|avg|ave|mean|promedio|media|mittelwert|moyenne|ortalama|rata-rata|среднее|平均值?"
 _SUMS = r"(grand |sub-? ?)?totals?|sum|summe|gesamt|suma|toplam|итого|合计"
 _SPREADS = r"st(an)?d(ard)?\.? ?dev(iation)?|st\.? ?dev|coef\w*\.? of var\w*|variance|skewness|kurtosis"
-_OTHERS = r"min(imum)?|max(imum)?|median|mode|range|count|n|s\.?d|std|cv|cov|spec(ification)?s?|limits?|criteria|requirements?"
+_OTHERS = r"min(imum)?|max(imum)?|median|mode|range|count|n|s\.?d|std|cv|cov"
+_LIMITS = r"spec(ification)?s?|limits?|criteria|requirements?"
 _SURE = re.compile(
     rf"(.{{1,20}}[ _-])?\(?({_MEANS}|{_SUMS}|{_SPREADS})\b( of .*|[^a-z]*| values?| \(.*| [a-z]{{1,3}} ?\d*)"
 )
-_UNSURE = re.compile(rf"({_OTHERS})( limits?| values?)?[ .:(%)]*")
+_UNSURE = re.compile(rf"({_OTHERS}|{_LIMITS})( limits?| values?)?[ .:(%)]*")
 _NOTE = re.compile(r"(?i)[*†#`]|notes?\b|source\b|.*:|(\S+ ){3}")
 _LONGEST_BLOCK = 12
 
@@ -37,6 +38,9 @@ class Body:
         self.skipped: dict[str, list[int]] = defaultdict(list)
         body = self.kinds[self.rows]
         self.numeric = np.isin(body, FIGURES).sum(axis=0) > (body == Kind.TEXT).sum(axis=0)
+        self._skip(
+            "a ruled line", [row for row in self.rows[:2] if all("---" in str(cell) for cell in self.cells[row])]
+        )
         self._skip("a repeated header", self._repeated_headers(layout))
         self._skip("another table", self._next_table(layout, chosen))
         self._skip("a note below the table", self._footnotes())
@@ -89,7 +93,7 @@ class Body:
         columns = np.flatnonzero(self.kinds[row] == Kind.NUMBER)[:20]
         if len(above) < 2 or not len(columns):
             return False
-        values = np.vectorize(rough_value, otypes=[float])(self.cells[np.ix_([*above[-5000:], row], columns)])
+        values = np.vectorize(rough_value, otypes=[float])(self.cells[np.ix_(np.append(above[-5000:], row), columns)])
         for length in {len(values) - 1, *range(2, min(len(values), _LONGEST_BLOCK))}:
             block = np.ma.masked_invalid(values[-1 - length : -1])
             varies = (block.max(axis=0) > block.min(axis=0)).filled(False)

@@ -10,7 +10,7 @@ import pandas as pd
 from pavelab.errors import PavelabError
 from pavelab.quantities import Header, lookup, parse_header
 from pavelab.tables.assembly import Cells, assemble
-from pavelab.tables.blocks import block_sources, merge_sources
+from pavelab.tables.blocks import value_rows
 from pavelab.tables.cells import Kind, kinds_of, rough_value
 from pavelab.tables.grid import Grid, column_letters, listed, text_of
 from pavelab.tables.layout import Layout, find_layout
@@ -38,15 +38,8 @@ def table_in(
     if not len(rows):
         raise PavelabError(f"{grid.origin} has headers in row {layout.header[-1] + 1}, but no rows of data below them.")
 
-    sources = merge_sources(grid.merges, rows, columns)
-    blocks = block_sources(grid.cells[sources, columns], kinds[sources, columns], quantities)
-    sources = np.take_along_axis(sources, blocks, axis=0)
+    rows, sources = value_rows(grid, kinds, rows, columns, quantities)
     filled_down = [name for name, moved in zip(headers, (sources != rows[:, None]).any(axis=0), strict=True) if moved]
-    # A row that only gives its block's label is no record.
-    label_only = (body.filled[rows] == 1) & (np.roll(blocks, -1, axis=0) == np.arange(len(rows))[:, None]).any(axis=1)
-    if len(columns) > 2 and len(rows) > 1:
-        rows, sources = rows[~label_only], sources[~label_only]
-
     source, places = {}, {}
     for (name, header), column, own in zip(headers.items(), columns, sources.T, strict=True):
         cells = grid.cells[own, column]
@@ -54,9 +47,8 @@ def table_in(
             if not kinds[own, column].any():
                 continue
             header = _unnamed(header, cells, kinds[own, column])
-        source[name] = Cells(
-            header, cells, kinds[own, column], None if grid.percent is None else grid.percent[own, column]
-        )
+        percent = None if grid.percent is None else grid.percent[own, column]
+        source[name] = Cells(header, cells, kinds[own, column], percent)
         places[name] = np.column_stack([own, np.full(len(own), column)])
     headings = body.headings
     if len(headings) > 1 and headings[0] < rows[0] and _SECTION not in source:
@@ -79,16 +71,16 @@ def _check_widths(grid: Grid, kinds: np.ndarray, layout: Layout, rows: np.ndarra
     if len(too_long):
         row = too_long[0]
         raise PavelabError(
-            f"{grid.origin}: row {row + 1} has {grid.widths[row]} fields, but the header in row {layout.header[-1] + 1} "
-            f"has {width}. Name every column, and put quotation marks round any value that holds {grid.separator!r}."
+            f"{grid.origin}: row {row + 1} has {grid.widths[row]} fields, but the header has {width}. "
+            f"Name every column, and put quotation marks round any value that holds {grid.separator!r}."
         )
 
 
 def _table_columns(grid: Grid, kinds: np.ndarray, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """The columns of the table, and those with jottings beside it: no header, and set apart or mostly empty."""
-    named = kinds[layout.header].any(axis=0)
+    named = np.count_nonzero(kinds[layout.header], axis=0) > 0
     body = kinds[layout.body_start :].astype(bool)
-    used = body.any(axis=0)
+    used = body.sum(axis=0) > 0
     for merge in grid.merges:
         if merge.top in layout.header:
             named[merge.left : merge.right + 1] |= (
@@ -99,6 +91,12 @@ def _table_columns(grid: Grid, kinds: np.ndarray, layout: Layout) -> tuple[np.nd
     leading = np.arange(len(named)) == named.argmax() - 1
     kept = named | (used & (attached | leading))
     return np.flatnonzero(kept), np.flatnonzero(used & ~kept)
+
+
+def _is_transposed(first_column: np.ndarray) -> bool:
+    quantities = [parse_header(text_of(cell) or "").quantity for cell in first_column]
+    known = {quantity for quantity in quantities if quantity}
+    return 2 * len(known) > len(quantities) and {"batching", "result"} <= {quantity.stage for quantity in known}
 
 
 def _unnamed(header: Header, cells: np.ndarray, kinds: np.ndarray) -> Header:
@@ -129,6 +127,8 @@ def _layout_messages(
         yield f"Left out, as it has no header: column {listed([column_letters(column) for column in beside])}."
     if filled_down:
         yield f"Written once for a block of rows, and read for each of them: {listed([repr(n) for n in filled_down])}."
+    if _is_transposed(body.cells[body.rows[:50], 0]):
+        yield "The sheet seems to give each mix a column. A model needs a row for each."
     if grid.widths is not None:
         short = body.rows[grid.widths[body.rows] <= body.columns[-1]]
         if len(short):

@@ -12,7 +12,8 @@ from pavelab.tables.grid import listed
 from pavelab.tables.table import Column, Note, Table
 
 _REPLICATE = re.compile(
-    r"(?i)[ _(#-]*(\b(rep\w*|specimen|sample|test|trial|cube|cyl\w*|no|[srt]))?[ ._#-]*(?<![\d.,/])([1-9]|\b[abc]\b|\bi{1,3})\)?$"
+    r"(?i)[ _(#-]*(\b(rep\w*|specimen|sample|test|trial|cube|cyl\w*|no|[srt]))?[ ._#-]*"
+    r"(?<![\d.,/])([1-9]|\b[abc]\b|\bi{1,3})\)?$"
 )
 
 
@@ -25,8 +26,8 @@ def stack_ages(table: Table, target: str) -> Table | None:
 
     >>> from pavelab.tables import read_text
     >>> wide = read_text("Cement,7 d,28 d\\n300,21,30\\n350,26,37")
-    >>> stack_ages(wide, "Strength (MPa)").frame.iloc[1].tolist()
-    [300.0, 'Mix 1', 28.0, 30.0]
+    >>> stack_ages(wide, "Strength (MPa)").frame.iloc[1].to_dict()
+    {'Cement': 300.0, 'Mix': 'Mix 1', 'Age (day)': 28.0, 'Strength (MPa)': 30.0}
     """
     found = _family(table, target)
     if found is None:
@@ -72,16 +73,12 @@ def _family(table: Table, target: str) -> tuple[Column, dict[Column, float | Non
     families: dict[tuple[str, bool], dict[Column, float | None]] = defaultdict(dict)
     stems: dict[tuple[str, bool], str] = {}
     for column in table.columns:
-        if (
-            column.kind == "number"
-            and column.sieve_mm is None
-            and (not column.quantity or column.quantity.stage in ("result", "compaction"))
-        ):
+        if column.kind == "number" and (not column.quantity or column.quantity.stage in ("result", "compaction")):
             stem, age = split_age(column.label)
             if age is None and column.quantity and column.quantity.key == "result_at_age":
-                stem, age = "", float(column.label)
+                stem, age = "", float(column.label.split()[0].replace(",", "."))
             shared = _REPLICATE.sub("", stem).strip()
-            if age is not None or shared != stem:
+            if age is not None or (shared != stem and len(stem) > 1):
                 key = (fold(shared), age is None)
                 families[key][column] = age
                 stems.setdefault(key, shared)
@@ -118,11 +115,7 @@ def _mix_labels(table: Table, columns: list[Column]) -> np.ndarray:
     """Rows that are batched alike are one mix, so that replicate rows stay together too."""
     known = [column.name for column in columns if column.quantity and column.quantity.stage == "batching"]
     unknown = [c.name for c in columns if c.quantity is None and not (known and table.frame[c.name].is_unique)]
-    numbers = (
-        table.frame.groupby(known + unknown, dropna=False, sort=False).ngroup()
-        if known + unknown
-        else table.frame.index
-    )
+    numbers = table.frame.groupby(known + unknown or table.frame.index, dropna=False, sort=False).ngroup()
     return np.array([f"Mix {number + 1}" for number in numbers], dtype=object)
 
 

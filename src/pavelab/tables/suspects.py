@@ -34,7 +34,7 @@ def _faults(column: Column, values: np.ndarray) -> Iterator[tuple[str, np.ndarra
         usual = column.unit == quantity.unit or (column.unit is None and quantity.stage != "batching")
         if quantity.low is not None and (usual or (quantity.low == 0 and dimension(column.unit) != "temperature")):
             yield "impossible", values < quantity.low, f"cannot be below {quantity.low:g}"
-        if quantity.high is not None and (usual or column.sieve_mm is not None and column.unit is None):
+        if quantity.high is not None and (usual or (column.sieve_mm and column.unit is None)):
             yield "impossible", values > quantity.high * (1 + 1e-9), f"cannot be above {quantity.high:g}"
         if quantity.stage == "result" and quantity.family in _NEVER_ZERO:
             yield "impossible", values == 0, "is zero, which may stand for a test that was not run"
@@ -58,7 +58,7 @@ def _far_out(values: np.ndarray, column: Column) -> np.ndarray:
         steps = ordered[1:] / ordered[:-1]
     # Ages and doses are chosen, and may well step from 28 days to 365.
     chosen = column.quantity is None or column.quantity.stage == "condition" or (values == 0).any()
-    gaps = np.flatnonzero(steps >= (100 if chosen else np.clip(4 * spread, 5, 100)))
+    gaps = np.flatnonzero(steps >= (100 if chosen else 4 * np.clip(spread, 1.25, 25)))
     high, low = gaps[gaps >= count - 1 - few], gaps[gaps < few]
     far = sizes > (ordered[high[0]] if len(high) else np.inf)
     if len(low) and spread < 100 and not (values <= 0).any():

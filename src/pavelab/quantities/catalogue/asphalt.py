@@ -41,9 +41,9 @@ QUANTITIES = (
     ),
     Quantity(
         "modifier_dosage", "Modifier dosage", "", "%", 0, None, "batching", "modifier",
-        "modifier, additive, plastic, polymer, rubber, crumb rubber, crm, sbs, sbr, eva, pet, hdpe, "
-        "ldpe, sasobit, nanoclay, gilsonite, rejuvenator, plastic/rubber/polymer/additive/modifier "
-        "addition/dosage *",
+        "modifier, additive, dose, dosage, plastic, polymer, rubber, crumb rubber, crm, sbs, sbr, "
+        "eva, pet, hdpe, ldpe, sasobit, nanoclay, gilsonite, rejuvenator, "
+        "plastic/rubber/polymer/additive/modifier addition/dosage *",
         qualifiers="waste recycled tyre tire addition bitumen binder total aggregate",
     ),
     Quantity(
@@ -113,7 +113,7 @@ QUANTITIES = (
     ),
     Quantity(
         "mixing_temperature", "Mixing temperature", "", "°C", None, None, "batching", "process",
-        "mixing/compaction/blending/production temperature/temp",
+        "mix/mixing/compaction/blending/production temperature/temp",
     ),
     Quantity(
         "gmb", "Bulk specific gravity", "Gmb", None, 0, 6, "compaction", "volumetrics",
@@ -128,8 +128,8 @@ QUANTITIES = (
     ),
     Quantity(
         "air_voids", "Air voids", "Va", "%", 0, 100, "compaction", "volumetrics",
-        "air void, void, airvoid, va, av, vv, vtm, vim, void total, air content, porosity, vacio, "
-        "vazio, hueco, vide, hohlraumgehalt, 空隙率",
+        "air void, void, airvoid, va, av, vv, vtm, vim, void total, air content, air, porosity, "
+        "vacio, vazio, hueco, vide, hohlraumgehalt, 空隙率",
         qualifiers="total volume aire",
     ),
     Quantity(
@@ -172,7 +172,7 @@ QUANTITIES = (
     Quantity(
         "stiffness", "Stiffness modulus", "E", "MPa", 0, None, "result", "stiffness",
         "itsm *, stiffness, modulus, stiffness/dynamic/elastic/elasticity/young/complex/secant "
-        "modulus *, indirect tensile stiffness modulus *, moe, ec, e modul, modulo "
+        "modulus *, indirect tensile stiffness modulus *, moe, ec, e dyn, e modul, modulo "
         "elasticidad/elasticidade/rigidez *, 弹性模量",
     ),
     Quantity(
