@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pavelab.errors import PavelabError
-from pavelab.fitting.roles import stage
+from pavelab.fitting.roles import looks_like_age, replicate_runs, stage
 from pavelab.tables import Column, Table
 
-_TEST_AGES = (0.5, 1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 100, 120, 180, 270, 360, 365)
 _MOST_REPLICATES = 12
 
 
@@ -31,7 +30,7 @@ def find_mixes(
     joining too few makes it a lie.
     """
     frame = table.frame.iloc[rows]
-    recipe = [column for column in described_by if not _differs_within_a_mix(column, frame[column.name])]
+    recipe = [column for column in described_by if not _differs_within_a_mix(table, column)]
     recipe = _without_specimen_readings(frame, recipe)
     keys, ways = [_same_values(frame, recipe)], ["the same recipe"]
     if free := [column.name for column in described_by if column not in recipe]:
@@ -43,6 +42,9 @@ def find_mixes(
         names = np.where(names < 0, len(rows) + np.arange(len(rows)), names)
         keys.append(names if sources is None else names * (sources.max() + 1) + sources)
         ways.append(f"the same {column.name}")
+    if (runs := replicate_runs(table)) is not None:
+        keys.append(runs[rows])
+        ways.append("one run of replicate numbers")
     groups = _joined(keys, len(rows))
     if groups.max() > 0:
         return groups, f"Rows with {' or '.join(ways)} are one mix."
@@ -52,10 +54,8 @@ def find_mixes(
     )
 
 
-def _differs_within_a_mix(column: Column, values: pd.Series) -> bool:
-    if column.quantity is not None:
-        return stage(column) in ("condition", "compaction")
-    return column.kind == "number" and bool((values == 28).any() and values.dropna().isin(_TEST_AGES).mean() > 0.9)
+def _differs_within_a_mix(table: Table, column: Column) -> bool:
+    return stage(column) in ("condition", "compaction") if column.quantity else looks_like_age(table, column)
 
 
 def _without_specimen_readings(frame: pd.DataFrame, recipe: list[Column]) -> list[Column]:

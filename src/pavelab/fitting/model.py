@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import model_validator
 
 from pavelab.errors import PavelabError
 from pavelab.files import PathLike, write_files
@@ -85,6 +86,17 @@ class Model(Record):
     data: Dataset
     fits: tuple[TargetFit, ...]
 
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        for position, (_, fit) in enumerate(zip(self.targets, self.fits, strict=True)):
+            trials = [trial for trial in (fit.new_mix, fit.new_source) if trial]
+            by_row = [array for t in trials for array in (t.predicted, t.calibration.errors, t.calibration.weights)]
+            by_input = [fit.domain.low, fit.domain.high, fit.domain.ever_blank, fit.predictor.features.fill]
+            for arrays, length in ((by_row, len(self.measured(position))), (by_input, len(self.inputs))):
+                if any(array.shape != (length,) for array in arrays):
+                    raise ValueError("its parts differ in size")
+        return self
+
     @property
     def inputs(self) -> tuple[Variable, ...]:
         return self.data.inputs
@@ -146,9 +158,13 @@ class Model(Record):
         """The mixes to predict: the table with the settings applied, or one mix made of the settings alone."""
         if table is None and not settings:
             raise PavelabError('Give a file of mixes, or one mix with --set "COLUMN=VALUE" for each input.')
+        return with_settings(table, settings or {}, self.settable)
+
+    @property
+    def settable(self) -> list[Variable]:
+        """What a mix to predict may give: the inputs, the control mixes' results and the source."""
         controls = [target.control.control for target in self.targets if target.control]
-        optional = [*controls, *([self.data.source] if self.data.source else [])]
-        return with_settings(table, settings or {}, [*self.inputs, *optional])
+        return [*self.inputs, *controls, *([self.data.source] if self.data.source else [])]
 
     def _known_source(self, table: Table) -> Any:
         source = self.data.source
@@ -186,10 +202,6 @@ def load(path: PathLike) -> Model:
         scale = np.nanmax(np.abs(model.data.Y))
         if not np.allclose(model.probes(), probes, rtol=1e-6, atol=1e-6 * scale, equal_nan=True):
             raise ValueError("it no longer gives the predictions that it was saved with")
-        # Touches the domain and the calibration too, so that damage there shows now and not midway through a job.
-        for position, fit in enumerate(model.fits):
-            fit.domain.contains(model.data.X[:1])
-            fit.interval(model.measured(position) - fit.new_mix.predicted)
-        if len(model.fits) != len(model.targets) or model.data.X.shape[1] != len(model.inputs):
-            raise ValueError("its columns do not match its data")
+        # Damage that leaves the probes alone shows now, and not midway through a job.
+        model.predict(model.data.frame().head(1))
     return model

@@ -10,11 +10,12 @@ from pavelab.fitting.dataset import Control, Dataset, Target
 from pavelab.fitting.mixes import find_mixes, named_mixes
 from pavelab.fitting.roles import MAX_CATEGORIES, reasons_to_leave_out, stage, uninformative
 from pavelab.fitting.variables import Variable
-from pavelab.tables import Column, Table
+from pavelab.quantities import match_name
+from pavelab.tables import Column, Table, stack_ages
 
 Names = str | Sequence[str]
 LEAST_MIXES = 3
-_LEAST_SOURCES = 3
+_LEAST_SOURCES = 2
 
 
 def as_list(names: Names | None) -> list[str]:
@@ -32,6 +33,9 @@ def prepare(
     control: Names | None = None,
 ) -> Dataset:
     """Settle the role of each column. The arguments are those of `pavelab.fit`."""
+    for name in as_list(target):
+        if match_name(name, list(table.frame)) is None:
+            table = stack_ages(table, name) or table
     measured = _columns(table, target)
     targets, Y = _targets(table, measured, _columns(table, control))
     rows = np.flatnonzero(~np.isnan(Y).all(axis=1))
@@ -60,12 +64,6 @@ def prepare(
         sources = sources[np.unique(groups, return_index=True)[1]][groups]
     _check_enough(targets, Y, groups, sources)
 
-    doubted = [column.name for column in chosen if column.name in doubts]
-    remarks = [f"{name} is an input as asked, but would be left out ({doubts[name]})." for name in doubted]
-    if unmeasured := len(table.frame) - len(rows):
-        remarks.append(f"{unmeasured} rows have no result to learn from, and are left out.")
-    used = {column.name for column in (*chosen, *measured)}
-    remarks += [note.message for note in table.notes if not note.cells or used & {name for _, name in note.cells}]
     return Dataset(
         origin=table.origin,
         inputs=tuple(variables),
@@ -79,7 +77,7 @@ def prepare(
         rows=rows,
         places=tuple(tuple(table.cell(row, column.name) for row in rows.tolist()) for column in measured),
         left_out=left_out,
-        remarks=tuple(remarks),
+        remarks=_remarks(table, len(rows), chosen, measured, doubts),
     )
 
 
@@ -177,3 +175,20 @@ def _check_enough(targets: list[Target], Y: np.ndarray, groups: np.ndarray, sour
             raise PavelabError(f"{target.name!r} is the same in every row, so there is nothing to predict.")
         if sources is not None and len(np.unique(sources[measured])) < 2:
             raise PavelabError(f"All results for {target.name!r} come from one source. Use --source none.")
+
+
+def _remarks(
+    table: Table, rows: int, chosen: list[Column], measured: list[Column], doubts: dict[str, str]
+) -> tuple[str, ...]:
+    doubted = [column.name for column in chosen if column.name in doubts]
+    remarks = [f"{name} is an input as asked, but would be left out ({doubts[name]})." for name in doubted]
+    if unmeasured := len(table.frame) - rows:
+        remarks.append(f"{unmeasured} rows have no result to learn from, and are left out.")
+    used = {column.name for column in (*chosen, *measured)}
+    notes = [note for note in table.notes if not note.cells or used & {name for _, name in note.cells}]
+    missing = [note for note in notes if note.kind == "missing"]
+    if len(missing) > 3:
+        notes = [note for note in notes if note.kind != "missing"]
+        count = sum(len(note.cells) for note in missing)
+        remarks.append(f"{count} cells in {len(missing)} columns are read as missing. `pavelab inspect` lists them.")
+    return (*remarks, *(note.message for note in notes))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.features import learn_features
 from pavelab.fitting.predictor import Predictor
@@ -29,12 +30,18 @@ def train(
     Only `auto` works on engineered features unless told to, so that equations and rules stay in the user's columns.
     """
     learner = make_learner(spec, seed, **parameters)
-    engineer = split_spec(spec)[0] == "auto" if features is None else features == "engineered"
+    name, written = split_spec(spec)
+    engineer = name == "auto" if features is None else features == "engineered"
     X, y = data.X[rows], data.Y[rows, target]
     learned = learn_features(data.inputs, X, engineer=engineer, raw=learner.takes_raw_inputs)
     if learner.takes_raw_inputs:
         learner.set_params(categorical_features=[j for j, c in enumerate(learned.columns) if c.kind == "code"])
-    learner.fit(learned.matrix(X), y, groups=data.groups[rows])
+    try:
+        learner.fit(learned.matrix(X), y, groups=data.groups[rows])
+    except (TypeError, ValueError) as error:
+        if not written:
+            raise
+        raise PavelabError(f"Cannot fit {spec}: {str(error).splitlines()[0]} Check its parameters.") from error
     return Predictor(features=learned, form=learner.form_, floor=_floor(data, target, y)), learner
 
 

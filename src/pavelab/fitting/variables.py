@@ -5,7 +5,6 @@ category. NaN is a blank, and -1 in a category's column is a category that the m
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ import pandas as pd
 from pavelab.errors import PavelabError
 from pavelab.forms.base import Record
 from pavelab.quantities import Quantity, lookup, match_name
-from pavelab.tables import Column, Table
+from pavelab.tables import Column, Table, category_key
 
 UNSEEN = -1
 
@@ -50,17 +49,13 @@ class Variable(Record):
         if self.categories is None:
             return table.numbers(name, self.unit if table.column(name).unit else None)
         positions, texts = pd.factorize(table.categories(name))
-        known = {_plain(category): code for code, category in enumerate(self.categories)}
-        return np.array([*(known.get(_plain(text), UNSEEN) for text in texts), np.nan])[positions]
+        known = {category_key(category): code for code, category in enumerate(self.categories)}
+        return np.array([*(known.get(category_key(text), UNSEEN) for text in texts), np.nan])[positions]
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         if self.categories is None:
             return codes
         return np.array([*self.categories, None], dtype=object)[np.nan_to_num(codes, nan=UNSEEN).astype(int)]
-
-
-def _plain(text: Any) -> str:
-    return " ".join(str(text).casefold().split())
 
 
 def position_of(name: str, variables: Sequence[Variable], role: str = "input") -> int:

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from pavelab.fitting.model import OUTSIDE, Model
-from pavelab.quantities import match_name
+from pavelab.fitting.variables import position_of
+from pavelab.quantities import match_name, parse_header
 from pavelab.reports.document import Block, Document, Grid, Verdict
 from pavelab.tables import Table
 from pavelab.validation.intervals import mixes_needed
@@ -19,8 +20,9 @@ def predictions_frame(
     answer = model.predict(table, level, settings=settings)
     given = pd.DataFrame(index=answer.index) if table is None else table.original()
     for name, value in (settings or {}).items():
-        replaced = match_name(name, list(given.columns))
-        given = given.drop(columns=replaced or []).assign(**{name: _number_if_possible(value)})
+        column = name if parse_header(name).unit else model.settable[position_of(name, model.settable)].name
+        given = given.drop(columns=match_name(name, list(given.columns)) or [])
+        given[column] = _number_if_possible(value)
     return pd.concat([given.drop(columns=answer.columns, errors="ignore"), answer], axis=1)
 
 

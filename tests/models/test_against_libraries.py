@@ -1,0 +1,122 @@
+"""Our forms against the libraries that compute the same thing."""
+
+import numpy as np
+import pytest
+import xgboost
+from scipy.optimize import approx_fprime
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.linear_model import Lasso, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
+
+from pavelab.forms.kernel import kernel_matrix
+from pavelab.models import (
+    BoostingRegressor,
+    ForestRegressor,
+    GPRegressor,
+    LSSVMRegressor,
+    PolynomialRegressor,
+    SVRRegressor,
+    TreeRegressor,
+)
+from pavelab.models.gp_evidence import Block, Settings
+from pavelab.models.lssvm import held_out_errors
+from pavelab.validation.metrics import rmse
+
+rng = np.random.default_rng(0)
+X, NEW = rng.uniform(0, 10, (60, 3)).round(3), rng.uniform(0, 10, (200, 3))
+RAW = np.sin(X[:, 0] / 2) * 3 + X[:, 1] + rng.normal(0, 0.3, 60)
+y = (RAW - RAW.mean()) / RAW.std()
+GROUPS = rng.integers(0, 25, 60)
+
+
+def on_the_thresholds(form):
+    """Rows that sit on each split, and one step of a double to either side."""
+    splits = np.flatnonzero(form.left >= 0)[:300]
+    rows = np.tile(X[np.arange(len(splits)) % len(X)], (3, 1))
+    cuts = form.threshold[splits]
+    rows[np.arange(len(rows)), np.tile(form.feature[splits], 3)] = [
+        *cuts,
+        *np.nextafter(cuts, 99),
+        *np.nextafter(cuts, -99),
+    ]
+    return np.vstack([rows, NEW])
+
+
+def test_a_tree_takes_the_branches_of_scikit_learn():
+    ours = TreeRegressor(max_depth=8).fit(X, y)
+    theirs = DecisionTreeRegressor(max_depth=8, min_samples_leaf=2, random_state=0).fit(X, y)
+    rows = on_the_thresholds(ours.form_)
+    np.testing.assert_array_equal(ours.predict(rows), theirs.predict(rows))
+
+
+def test_boosting_takes_the_branches_of_xgboost():
+    settings = {"n_estimators": 20, "learning_rate": 0.3, "max_depth": 4, "min_child_weight": 2, "subsample": 1}
+    ours = BoostingRegressor(colsample_bynode=1, **settings).fit(X, y)
+    theirs = xgboost.XGBRegressor(base_score=0, n_jobs=1, **settings).fit(X, y)
+    rows = on_the_thresholds(ours.form_)
+    np.testing.assert_allclose(ours.predict(rows), theirs.predict(rows), atol=1e-5)
+
+
+def test_a_forest_agrees_with_scikit_learn():
+    ours, theirs = ForestRegressor(300, extra=True), ExtraTreesRegressor(300, random_state=0)
+    assert rmse(ours.fit(X, y).predict(NEW), theirs.fit(X, y).predict(NEW)) < 0.05
+
+
+def test_out_of_bag_error_keeps_mixes_whole():
+    copies = np.repeat(np.arange(60), 4)
+    noise = np.random.default_rng(1).normal(size=60)[copies]
+    assert rmse(noise, ForestRegressor(50).fit(X[copies], noise, groups=copies).out_of_bag_) > 0.9 * noise.std()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (SVRRegressor(), SVR(C=3)),
+        (SVRRegressor("cubic"), SVR(kernel="poly", C=3, coef0=1)),
+        (PolynomialRegressor(penalty="ridge", alpha=0.1), Ridge(alpha=6)),
+        (PolynomialRegressor(penalty="lasso", alpha=0.1), Lasso(alpha=0.1)),
+    ],
+)
+def test_standardised_learners(ours, theirs):
+    expected = make_pipeline(StandardScaler(), theirs).fit(X, y).predict(NEW)
+    np.testing.assert_allclose(ours.fit(X, y).predict(NEW), expected, atol=0.01)
+
+
+def test_gaussian_process_agrees_with_scikit_learn():
+    ours = GPRegressor().fit(X, y)
+    found = ours.settings_
+    kernel = found.smooth * kernels.Matern(np.sqrt(3) / found.scales, nu=1.5) + found.linear / 3 * kernels.DotProduct(0)
+    theirs = GaussianProcessRegressor(kernel, alpha=found.mix + found.noise, optimizer=None)
+    mean, deviation = make_pipeline(StandardScaler(), theirs).fit(X, y).predict(NEW, return_std=True)
+    predicted, spread = ours.predict(NEW, return_std=True)
+    np.testing.assert_allclose(predicted, mean, atol=1e-7)
+    np.testing.assert_allclose(spread**2, deviation**2 + found.mix, atol=1e-7)
+
+
+def test_gaussian_process_gradient():
+    block, logs = Block((X - 5) / 3, y, GROUPS), np.linspace(0, -3, 7)
+    numerical = approx_fprime(logs, lambda at: block.cost(Settings.from_logs(at))[0], 1e-6)
+    np.testing.assert_allclose(block.cost(Settings.from_logs(logs))[1], numerical, rtol=1e-3, atol=1e-3)
+
+
+def test_lssvm_closed_form_equals_refitting_without_each_mix():
+    K = kernel_matrix("rbf", X / 5, X / 5)
+    errors = held_out_errors(K, y, GROUPS, np.array([30.0]))[0]
+    for mix in np.unique(GROUPS):
+        kept = mix != GROUPS
+        ones = np.ones((kept.sum(), 1))
+        system = np.block([[np.zeros((1, 1)), ones.T], [ones, K[kept][:, kept] + np.eye(kept.sum()) / 30]])
+        bias, *alpha = np.linalg.solve(system, [0, *y[kept]])
+        np.testing.assert_allclose(errors[~kept], y[~kept] - bias - K[~kept][:, kept] @ alpha, atol=1e-8)
+
+
+@pytest.mark.parametrize("learner", [GPRegressor, LSSVMRegressor])
+def test_kernel_models_approximate_on_large_data_and_say_so(learner):
+    many = np.random.default_rng(0).uniform(0, 10, (3100, 3))
+    fitted = learner().fit(many, np.sin(many[:, 0]) + np.random.default_rng(1).normal(0, 0.1, 3100))
+    assert rmse(np.sin(NEW[:, 0]), fitted.predict(NEW)) < 0.05
+    assert "approximate" in fitted.remarks_[0]
