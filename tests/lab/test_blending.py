@@ -26,7 +26,9 @@ def test_no_other_blend_is_nearer_or_cheaper(seed):
     fitting = allowed & (abs(misses) <= 6).all(axis=1)
     nearest, cheapest = nearest_blend(problem, target), cheapest_blend(problem, costs)
     if fitting.any():
-        assert nearest.tolist() == EVERY_BLEND[fitting][(misses[fitting] ** 2).sum(axis=1).argmin()].tolist()
+        assert nearest.tolist() in EVERY_BLEND[fitting].tolist()
+        least = (misses[fitting] ** 2).sum(axis=1).min()
+        assert np.sum((nearest @ passing / 100 - target) ** 2) <= least + 0.01  # the search calls this a tie
         assert cheapest @ costs == pytest.approx((EVERY_BLEND[fitting] @ costs).min())
     else:
         assert nearest is cheapest is None

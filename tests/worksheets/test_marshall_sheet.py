@@ -182,3 +182,9 @@ def test_a_limit_may_name_any_column_but_not_drop_the_unit_of_a_worked_figure():
 def test_bad_options(options):
     with pytest.raises(PavelabError, match=f"--{next(iter(options))}"):
         design(**options)
+
+
+@pytest.mark.parametrize("gmm_at", [5.82, 5.5])
+def test_on_a_sheet_by_aggregate_gmm_may_be_placed_on_either_basis(gmm_at):
+    sheet = "Binder (% of aggregate),Gmb\n5.263,2.367\n5.82,2.384\n6.383,2.387\n"
+    assert design(sheet, gse=None, gmm=2.479, gmm_at=gmm_at).points["gmm"][1] == approx(2.479, abs=1e-5)

@@ -57,7 +57,7 @@ def marshall_document(result: MarshallResult) -> Document:
     blocks: list[Block] = [_verdict(result), Facts("", dict.fromkeys(_TO_FILL_IN, "") | dict(result.options.details))]
     if result.checks:
         blocks.append(checks_grid({"": result.checks}, f"Limits{at}"))
-    blocks.append(signatures())
+    blocks += [*notes_blocks(result.notes), signatures()]
     if result.binder is not None:
         blocks += [Heading("Job-mix formula"), Facts("", _job_mix(result, result.binder))]
     blocks.append(Facts("Materials and method", _materials(result)))
@@ -80,7 +80,6 @@ def marshall_document(result: MarshallResult) -> Document:
         Paragraph(
             "Stability is the load times the correlation ratio. Nothing is rounded until it is printed or judged."
         ),
-        *notes_blocks(result.notes),
     ]
     kind = "Marshall" if "stability" in result.curves else "Volumetric"
     return Document(f"{kind} mix design", f"{result.origin} · {specification.name}", blocks)

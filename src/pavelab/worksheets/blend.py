@@ -228,7 +228,7 @@ def _result(
         blamed=(),
         reason="",
         nmas=(band.nmas if band else None) or nominal,
-        maximum_size=maximum,
+        maximum_size=maximum or (sieves[0] if math.isclose(passing[0], 100) else None),
         gsb=None if math.isnan(gsb) else gsb,
         cost=None if math.isnan(cost) else cost,
         checks=tuple(checks),

@@ -123,7 +123,7 @@ def _maximum_gravities(sheet: Sheet, options: MarshallOptions, pb: Array, by_agg
     measured = pd.Series(np.where(sheet.used, maximum_gravity(sheet), np.nan)).groupby(pb).mean().dropna()
     gse = options.gse
     if options.gmm and options.gmm_at:
-        at = volumetrics.pb_from_aggregate_basis(options.gmm_at) if by_aggregate else options.gmm_at
+        at = _gmm_content(sheet, options.gmm_at, pb) if by_aggregate else options.gmm_at
         gse = volumetrics.gse(options.gmm, at, options.gb)
     if gse is not None and len(measured):
         sheet.notes.append("Gmm comes from the options, and the sheet's own Gmm is not used.")
@@ -143,6 +143,14 @@ def _maximum_gravities(sheet: Sheet, options: MarshallOptions, pb: Array, by_agg
         raise PavelabError(f"Gmm and Gb give the aggregate an effective gravity of {gse:.3f}. Check them.")
     own = measured.reindex(pb).to_numpy()
     return np.where(np.isnan(own), volumetrics.gmm(gse, pb, options.gb), own), gse
+
+
+def _gmm_content(sheet: Sheet, given: float, pb: Array) -> float:
+    """--gmm-at as Pb, on a sheet by aggregate. It is on the sheet's basis, unless it names a tested content as Pb."""
+    converted = volumetrics.pb_from_aggregate_basis(given)
+    names_a_pb = abs(pb - given).min() < min(0.006, abs(pb - converted).min())
+    sheet.notes.append(f"--gmm-at is taken as {given:g} % of {'mix' if names_a_pb else 'aggregate'}.")
+    return given if names_a_pb else converted
 
 
 def _stability(sheet: Sheet, options: MarshallOptions, weighed: Weighed, height: Array) -> tuple[Array, Array, Array]:

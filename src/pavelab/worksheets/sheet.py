@@ -51,6 +51,8 @@ class Sheet:
         if column := self.find(words="exclude|excluded|exclusion|omit|discard|reject"):
             reasons = [text or "" for text in table.categories(column.name)]
             self.excluded[:] = ["" if text.casefold() in _NOT_EXCLUDED else text for text in reasons]
+            if left_out := [f"{table.cell(row, column.name)} ({why})" for row, why in enumerate(self.excluded) if why]:
+                self.notes.append(f"Excluded: {', '.join(left_out)}.")
         if not self.used.any():
             raise self.error("There are no rows to work with.")
 
