@@ -73,7 +73,9 @@ def test_rcc_takes_any_one_strength_and_converts_the_papers_error_to_its_unit(ru
 
 
 def test_marshall_runs_on_some_of_its_inputs_and_warns_of_the_poles(run, monkeypatch):
-    monkeypatch.setattr(marshall, "MODELS", {"ANN": marshall.MODELS["ANN"], marshall.MEP: "linear"})
+    monkeypatch.setattr(
+        marshall, "MODELS", {"ANN": marshall.MODELS["ANN"], marshall.MEP: "linear", marshall.OUR_MEP: "linear"}
+    )
     result = run("marshall", simulation.marshall_table(0)[["Pb (%)", "Va (%)", "MF (0.25 mm)"]].iloc[::5])
     assert "lacks the paper's Ps, Gmb, Gmm, Gsb, VFA, VMA" in result.remarks[0]
     assert figures(result, "R")["sound"][marshall.MEP] > 0.8
@@ -95,7 +97,9 @@ def test_plastic_drops_outliers_only_under_the_papers_protocol(run, monkeypatch)
     best = figures(result, "R², least AICc").iloc[0]
     assert best.name in ("Linear", "Ridge") and best["sound"] < 0.6 < 0.9 < best["paper_protocol"]
     assert result.tables["ranking"]["AICc"].is_monotonic_increasing
-    assert next(b for b in result.blocks if isinstance(b, Grid)).frame.to_numpy().tolist() == [["E9", 2.0]]
+    assert next(
+        b for b in result.blocks if getattr(b, "title", "") == "Outliers Va effect"
+    ).frame.to_numpy().tolist() == [["E9", 2.0]]
 
 
 def test_the_plastic_workbook_gives_five_effects_of_one_sign(real_data):

@@ -61,6 +61,7 @@ class Trials:
         target, name, run = self.task(number)
         parts, model, y = self.parts(target, run), self.models[name], self.data.Y[:, target]
         settings: dict[str, Any] = {}
+        predict: Callable[[np.ndarray], np.ndarray]
         if isinstance(model, str):
             seed = int(np.random.SeedSequence([self.seed, run, 1]).generate_state(1)[0] >> 1)
             settings = self._tune(model, target, parts, seed)

@@ -33,15 +33,15 @@ from pavelab.tables.statistics import describe
 from pavelab.validation.scores import all_scores
 from pavelab.validation.splits import scheme
 
-MEP = "MEP"
+MEP, OUR_MEP = "MEP", "MEP without poles"
 MODELS = {
     "ANN": "ann:hidden=10,regularization=early_stopping,epochs=35",
     "ANFIS": "anfis:rules=6,membership=triangular,epochs=50",
     MEP: "mep:operators=paper,error=mae,population=100,genes=500,generations=1000,mutation_probability=0.01,rounds=1,"
     "max_size=500,linear_scaling=False,fit_constants=False,allow_poles=True,held_out_share=0",
+    OUR_MEP: "mep",
     "MLR": "linear",
 }
-_RUNS = 3
 _INPUTS = ("aggregate_content", "bitumen_content", "gmb", "gmm", "gsb", "air_voids", "vfa", "vma")
 # For each target: the paper's unit, its tolerance in it, and Table 7's R, NSE and RMSE on the test part.
 _UNITS = {"stability": ("kgf", 40), "flow": ("0.25 mm", 0.5)}
@@ -58,9 +58,9 @@ def run(setting: Setting) -> Study:
     density = inputs.pop("density", None)
     named = [column.name for column in [*inputs.values(), *([density] if density and "gmb" not in inputs else [])]]
     data = prepare(table, [c.name for c in columns.values()], named, group=setting.group, source=setting.source)
-    splits = scheme("three-way", runs=setting.runs or _RUNS)
-    protocol = setting.during(0, 0.3, "random splits").by_row(data, MODELS, splits)
-    sound = setting.during(0.3, 0.6, "by mix").soundly(data, MODELS, folds=5)
+    splits = scheme("three-way", runs=setting.runs)
+    protocol = setting.during(0, 0.15, "random splits").by_row(data, MODELS, splits)
+    sound = setting.during(0.15, 0.8, "by mix").soundly(data, MODELS, folds=5)
 
     results: list[Result] = []
     blocks = _data_blocks(table, data, len(protocol.trials.parts(0, 0).training))
@@ -72,11 +72,11 @@ def run(setting: Setting) -> Study:
             ours, honest = mean_scores(protocol, position, name), held_out_scores(sound, position, name)
             results += results_of(target, name, paper, ours, honest, target.unit and unit)
         within = float(convert(tolerance, unit, target.unit)) if target.unit else None
-        step = setting.during(0.6 + 0.4 * position / len(columns), 0.6 + 0.4 * (position + 1) / len(columns), MEP)
-        model = step.during(0, 0.9, "fitting").fitted(with_target(data, position), MODELS[MEP])
+        step = setting.during(0.8 + 0.2 * position / len(columns), 0.8 + 0.2 * (position + 1) / len(columns), MEP)
+        model = step.during(0, 0.9, "fitting").fitted(with_target(data, position), MODELS[OUR_MEP])
         blocks += [Heading(target.name), *split_blocks(protocol, position)]
         blocks += [Heading("MEP under sound validation", 3), *held_out_blocks(sound, position, MEP, within)]
-        blocks += step.during(0.9, 1, "explaining").explained(model)[1]
+        blocks += [Heading(f"{OUR_MEP}, on all rows", 3), *step.during(0.9, 1, "explaining").explained(model)[1]]
 
     remarks = [
         f"{t.name} has no unit, so the paper's RMSE is not shown. See --unit." for t in data.targets if not t.unit

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from math import nan
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,13 @@ from pavelab.analysis.preparation import min_max_scale
 from pavelab.analysis.selection import Selection, forward_selection
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
+from pavelab.quantities import lookup
 from pavelab.reports.document import Block, Chart, Facts, Grid, Heading
 from pavelab.reports.figures.explanation import error_steps_figure
 from pavelab.reports.figures.scores import parity_figure
 from pavelab.studies.datasets import input_frame, with_inputs
 from pavelab.studies.plastic_data import cleaned, effect_datasets, families
-from pavelab.studies.study import Result, Setting, Study, held_out_scores, mean_scores, sound_text
+from pavelab.studies.study import SIMULATED, Result, Setting, Study, held_out_scores, mean_scores, sound_text
 from pavelab.validation.scores import aicc
 from pavelab.validation.search import candidates, with_settings
 from pavelab.validation.splits import scheme
@@ -64,18 +66,22 @@ def run(setting: Setting) -> Study:
         for n, (key, data) in enumerate(datasets.items())
     ]
     remarks = ["An effect is sample/control − 1, worked out from those two columns."]
+    if absent := [lookup(key).symbol for key in _PAPER if key not in datasets]:
+        remarks.append(
+            f"No readable sheet gives {', '.join(absent)} beside a control's. If one should, try it with --sheet."
+        )
     if any(data.source is None for data in datasets.values()):
         remarks.append("No column names the article or study, so only mixes are held out. Name one with --source.")
     return Study(
         name="plastic",
-        origin=", ".join(dict.fromkeys(data.origin for data in datasets.values())),
+        origin=SIMULATED if setting.file is None else Path(setting.file).name,
         data=setting.data,
         runs=repeats,
         protocol="Outliers of the target dropped, blanks imputed and inputs selected on all rows, then "
         f"{repeats} × 10 folds of the rows, with tuning on the first ten. R² is the mean over the folds.",
         sound=f"{sound_text(outcomes[0].sound)}. No row is dropped, and nothing is learned from held-out rows.",
         results=[result for outcome in outcomes for result in outcome.results],
-        blocks=[block for outcome in outcomes for block in outcome.blocks],
+        blocks=[_leaders_grid(outcomes), *(block for outcome in outcomes for block in outcome.blocks)],
         remarks=remarks,
         tables={
             "ranking": pd.concat(outcome.ranking for outcome in outcomes),
@@ -107,7 +113,7 @@ def _one_property(setting: Setting, key: str, raw: Dataset, repeats: int) -> _Ou
     explanation, explained = setting.during(0.9, 1, "explaining").explained(model)
     shap = explanation.targets[label].shap.family_importance.rename_axis("Input").reset_index(name="Mean |SHAP|")
     panels = {"The paper's protocol": _pair(protocol, best), "Sound validation": _pair(sound, best)}
-    note = "AICc takes the inputs for the parameters, which means little for a forest: it ranks as the MSE does."
+    note = "Means over the folds. AICc takes the inputs for the parameters, so it charges a forest no more than a line."
     blocks: list[Block] = [
         Heading(label),
         Facts("", {"From": raw.origin, "Inputs kept": ", ".join(selection.chosen), "Best model": specs[best]}),
@@ -119,6 +125,19 @@ def _one_property(setting: Setting, key: str, raw: Dataset, repeats: int) -> _Ou
         *explained,
     ]
     return _Outcome(results, blocks, ranking.assign(Target=label), shap.assign(Target=label), sound)
+
+
+def _leaders_grid(outcomes: list[_Outcome]) -> Grid:
+    rows = [
+        (
+            outcome.ranking["Target"].iloc[0],
+            ", ".join(f"{model} ({value:.0f})" for model, value in outcome.ranking[["Model", "AICc"]].to_numpy()[:3]),
+            ", ".join(outcome.shap["Input"].iloc[:3]),
+        )
+        for outcome in outcomes
+    ]
+    frame = pd.DataFrame(rows, columns=["Target", "Least AICc", "Largest SHAP values"])
+    return Grid("Leading models and inputs", frame, "Under the paper's protocol.", brief=True)
 
 
 def _scaled(data: Dataset) -> np.ndarray:

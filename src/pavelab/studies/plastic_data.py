@@ -31,7 +31,7 @@ def effect_datasets(setting: Setting) -> dict[str, Dataset]:
         for key, sample in measured_columns(table, PROPERTIES, required=False).items():
             if key not in found and (controls := [column for column in table.find(key) if column.control]):
                 roles = {"group": setting.group, "source": setting.source, "control": controls[0].name}
-                data = _with_plastic_by_type(prepare(table, sample.name, _input_names(table), **roles))  # type: ignore[arg-type]
+                data = _with_plastic_by_type(prepare(table, sample.name, _input_names(table), **roles))
                 name = f"{lookup(key).symbol} effect"
                 found[key] = data.model_copy(
                     update={"targets": (data.targets[0].model_copy(update={"label": name, "name": name}),)}

@@ -1,19 +1,18 @@
 """`pavelab reproduce`: a paper's study by its name, and the report of it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.figure import Figure
 
 from pavelab.errors import PavelabError
 from pavelab.files import PathLike
 from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Verdict
+from pavelab.reports.plotting import VERMILION
 from pavelab.studies.study import Setting, Study
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from matplotlib.figure import Figure
 
 TITLES = {
     "marshall": "Prediction of Marshall Stability and Marshall Flow of Asphalt Pavements Using Supervised Machine "
@@ -28,6 +27,7 @@ TITLES = {
     "Waste: A Machine Learning Modeling Approach",
 }
 
+_USELESS_R2 = 0.2
 _VERDICTS = {
     "published": Verdict(
         "The paper's study, on the paper's own table.",
@@ -65,6 +65,7 @@ def study_summary(study: Study) -> dict[str, Any]:
         "paper": TITLES[study.name],
         "origin": study.origin,
         "simulated": study.data == "simulated",
+        "verdicts": [verdict.text for verdict in _verdicts(study)],
         "runs": study.runs,
         "paper_protocol": study.protocol,
         "sound": study.sound,
@@ -90,7 +91,16 @@ def study_document(study: Study, command: str = "") -> Document:
         blocks.append(Code("How to repeat this run", command))
     name = study.name.upper() if len(study.name) == 3 else study.name.replace("marshall", "Marshall")
     title = f"The {name} paper, reproduced" + (" on simulated data" if study.data == "simulated" else "")
-    return Document(title, f"“{TITLES[study.name]}”, on {study.origin}", [_VERDICTS[study.data], *blocks])
+    return Document(title, f"“{TITLES[study.name]}”, on {study.origin}", [*_verdicts(study), *blocks])
+
+
+def _verdicts(study: Study) -> list[Verdict]:
+    frame = study.frame()
+    best = frame[frame["figure"].str.startswith("R²")].groupby("target", sort=False)["sound"].max()
+    if study.data == "simulated" or not (useless := list(best.index[best < _USELESS_R2])):
+        return [_VERDICTS[study.data]]
+    text = f"Under sound validation these models barely beat the mean, if at all, for {', '.join(useless)}."
+    return [_VERDICTS[study.data], Verdict(text, "bad", "Do not rely on their predictions, or on their reasons.")]
 
 
 def _marked_simulated(block: Block) -> Block:
@@ -101,9 +111,7 @@ def _marked_simulated(block: Block) -> Block:
     return block
 
 
-def _stamped(draw: "Callable[[], Figure]") -> "Figure":
-    from pavelab.reports.plotting import VERMILION
-
+def _stamped(draw: Callable[[], Figure]) -> Figure:
     figure = draw()
     figure.suptitle("Simulated data", x=1, horizontalalignment="right", color=VERMILION, fontsize=9)
     return figure

@@ -1,6 +1,7 @@
 """The SMA paper: a cubic SVM against two hybrid ANFIS models, over 1,000 random splits."""
 
 from math import nan
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -136,7 +137,7 @@ def _derived_quotient(data: Dataset, position: int, predicted: np.ndarray) -> li
     return results_of(data.targets[position], "SVM's MS/MF", blank, blank, scores)
 
 
-def _linear_fit(data: Dataset, position: int) -> dict[str, float | str]:
+def _linear_fit(data: Dataset, position: int) -> dict[str, Any]:
     """The slope of each input, the constant and R."""
     rows = data.measured_rows(position)
     predictor = train(data, position, rows, "linear")[0]

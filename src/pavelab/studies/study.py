@@ -114,7 +114,7 @@ class Setting:
         )
 
     def fitted(self, data: Dataset, spec: str) -> Model:
-        """That learner on all rows, as `pavelab fit` would make it."""
+        """That learner on all rows, as `pavelab fit` would make it, to be explained."""
         recipe = Recipe(targets=tuple(target.name for target in data.targets), models=(spec,), seed=self.seed)
         return fit_dataset(data, recipe, self.progress)
 

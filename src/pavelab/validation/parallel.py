@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +42,10 @@ class Workers:
         """work(0) to work(count - 1). To be saved in a checkpoint, a result must be plain JSON data."""
         if self.jobs is not None and (self.jobs < 1 or self.scheduler is not None):
             raise PavelabError("--jobs is 1 or more, and does not go with --scheduler, whose workers do the work.")
-        with self.checkpoint.job(work) if self.checkpoint else nullcontext({}) as results:
+        saved: AbstractContextManager[dict[int, Any]] = (
+            self.checkpoint.job(work) if self.checkpoint else nullcontext({})
+        )
+        with saved as results:
             tasks = [task for task in range(count) if task not in results]
             start, found_done = time.monotonic(), len(results)
             with closing(self._finished(work, tasks)) as finished:

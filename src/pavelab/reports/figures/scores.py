@@ -93,7 +93,7 @@ def weights_figure(inputs: Sequence[str], layers: Sequence[np.ndarray]) -> Figur
     heights = [min(layer.shape) if layer.shape[1] == 1 else len(layer) for layer in layers]
     figure, _ = new_figure(width=8.0, height=min(12.0, 0.9 * len(layers) + 0.28 * sum(heights)))
     figure.clear()
-    for position, axes in enumerate(figure.subplots(len(layers), height_ratios=np.add(heights, 1))):
+    for position, axes in enumerate(figure.subplots(len(layers), height_ratios=[height + 1 for height in heights])):
         last = position == len(layers) - 1
         layer = layers[position].T if last else layers[position]
         largest = np.abs(layer).max() or 1
