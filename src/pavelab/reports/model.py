@@ -80,14 +80,14 @@ def _target_blocks(model: Model, position: int) -> list[Block]:
     ]
     if fit.new_source:
         unseen = fit.new_source.predicted
-        draw = partial(held_out_figure, target.name, measured, unseen, *fit.interval(unseen))
+        draw = partial(held_out_figure, target.name, measured, unseen, *fit.interval(unseen), unseen="source")
         blocks.append(Chart(f"{target.label} new source", draw, "The same, with nothing seen from the mix's source."))
     off = np.abs(measured - predicted) / np.maximum(upper - predicted, 1e-9 * np.ptp(measured))
     if suspects := [row for row in np.argsort(-off) if off[row] > _SUSPECT_HALF_WIDTHS]:
         note = "Each is off by more than twice its interval. They were kept: check them against the lab's records."
         columns = ["Cell", "Measured", "Predicted", "Error"]
         blocks.append(
-            Grid(f"Suspect rows {target.label}", held_out.iloc[suspects][columns], note, brief=True, shown_rows=10)
+            Grid(f"Suspect rows for {target.label}", held_out.iloc[suspects][columns], note, brief=True, shown_rows=10)
         )
     if fit.remarks:
         blocks.append(Bullets(fit.remarks, brief=True))
@@ -107,7 +107,7 @@ def _leaderboard(model: Model, position: int) -> Grid:
     if model.recipe.models != (fit.learner,):
         note += " The best of several is flattered by being picked; the verdict's error allows for that."
     frame = pd.DataFrame(rows, columns=["Model", "What it is", f"RMSE{unit}", f"MAE{unit}", "R²"])
-    return Grid(f"Leaderboard {target.label}", frame, note, {"R²": 3}, brief=True)
+    return Grid(f"Leaderboard for {target.label}", frame, note, {"R²": 3}, brief=True)
 
 
 def _held_out(model: Model, position: int) -> pd.DataFrame:

@@ -9,7 +9,7 @@ _MOST_POINTS = 2000
 
 
 def held_out_figure(
-    name: str, measured: np.ndarray, predicted: np.ndarray, lower: np.ndarray, upper: np.ndarray
+    name: str, measured: np.ndarray, predicted: np.ndarray, lower: np.ndarray, upper: np.ndarray, unseen: str = "mix"
 ) -> Figure:
     """Predicted against measured with the intervals, and the residuals within their band."""
     shown = np.argsort(predicted)[np.linspace(0, len(predicted) - 1, min(len(predicted), _MOST_POINTS)).astype(int)]
@@ -31,7 +31,7 @@ def held_out_figure(
     for axes, x, y in ((parity, measured, predicted), (residuals, predicted, measured - predicted)):
         axes.scatter(x[~missed], y[~missed], size, BLUE, linewidths=0, zorder=3, label="inside its interval")
         axes.scatter(x[missed], y[missed], size * 1.3, VERMILION, marker="^", linewidths=0, zorder=3, label="outside")
-    parity.set(title="Predicted without seeing the mix", xlabel=f"Measured {name}", ylabel="Predicted")
+    parity.set(title=f"Predicted without seeing the {unseen}", xlabel=f"Measured {name}", ylabel="Predicted")
     residuals.set(title="Residuals", xlabel=f"Predicted {name}", ylabel="Measured − predicted")
     if has_interval:
         parity.legend(loc="upper left")

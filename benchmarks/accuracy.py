@@ -1,0 +1,57 @@
+"""The default model on mixes it has not seen, beside the peers' recorded errors on the same folds."""
+
+import numpy as np
+import pandas as pd
+from measuring import print_table, task_folder
+
+import pavelab
+from pavelab.examples import example_path
+from pavelab.fitting.prepare import prepare
+from pavelab.fitting.training import train
+from pavelab.models.folds import hold_out_mixes
+from pavelab.validation.metrics import rmse
+
+WIDTH_OF_A_NORMAL_90 = 2 * 1.645
+
+
+def scored(name: str) -> pd.Series:
+    task = pd.read_csv(task_folder() / f"{name}.csv")
+    *inputs, _, _, target = task.columns
+    answers, claims = [], []
+    for _, unseen in task.groupby("fold"):
+        model = pavelab.fit(task.drop(unseen.index), target, inputs, "group")
+        answers.append(model.predict(unseen))
+        claims.append(model.scores.loc[target, "rmse"])
+    predicted, lower, upper = pd.concat(answers).sort_index().iloc[:, :3].to_numpy().T
+    error = rmse(task[target].to_numpy(), predicted)
+    return pd.Series(
+        {
+            "RMSE": error,
+            "claimed / true": np.mean(claims) / error,
+            "coverage": task[target].between(lower, upper).mean(),
+            "width": np.mean(upper - lower) / (WIDTH_OF_A_NORMAL_90 * error),
+        }
+    )
+
+
+def sma_monte_carlo(splits: int = 200) -> float:
+    """The SMA paper's protocol, with no run discarded."""
+    data, rng, errors = prepare(pavelab.read(example_path("sma.csv")), "MS"), np.random.default_rng(0), []
+    for _ in range(splits):
+        training, test = hold_out_mixes(data.groups, 0.3, rng)
+        errors.append(rmse(data.Y[test, 0], train(data, 0, training, "auto")[0].predict(data.X[test])))
+    return float(np.mean(errors))
+
+
+if __name__ == "__main__":
+    peers = pd.read_csv(task_folder().parent / "peers.csv", index_col="task")
+    table = pd.DataFrame({name: scored(name) for name in peers.index}).T
+    table.insert(1, "/ AutoGluon", table["RMSE"] / peers["autogluon"])
+    table.insert(2, "/ best peer", table["RMSE"] / peers.min(axis=1))
+    typical = np.exp(np.log(table).mean())
+    typical["coverage"] = table["coverage"].mean()
+    bars = ["bar", "", "≤ 0.83", "≤ 0.94; each ≤ 1.10", "0.92 to 1.20", "0.88 to 0.95; each ≥ 0.80", "≤ 1.20"]
+    print_table(["Task", *table.columns], [*table.itertuples(), ["typical", "", *typical.iloc[1:]], bars])
+    print_table(
+        ["200 random 70/30 splits of the SMA table", "Bar"], [[f"MS RMSE {sma_monte_carlo():.3f} kN", "≤ 0.30"]]
+    )

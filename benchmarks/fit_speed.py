@@ -1,0 +1,28 @@
+"""The default fit, validation and intervals included, beside AutoGluon's on the same core. Linux only; 5 minutes."""
+
+import os
+
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measuring import print_table, seconds, task_folder
+from peer_environments import peer_python
+
+import pavelab
+
+python = peer_python("autogluon", "torch==2.13.0", "autogluon.tabular[lightgbm,catboost,xgboost]==1.6.3")
+rows = []
+for path in sorted(task_folder().glob("*.csv")):
+    task = pd.read_csv(path)
+    *inputs, _, _, target = task.columns
+    training = task[task["fold"] != 0]
+    ours = seconds(lambda: pavelab.fit(training, target, inputs, "group"))  # noqa: B023
+    peer = [python, Path(__file__).parent / "peers" / "autogluon_fit.py", path]
+    theirs = float(subprocess.run(peer, check=True, capture_output=True, text=True).stdout.split()[-2])
+    rows.append([path.stem, ours, theirs, theirs / ours])
+typical = np.exp(np.log([row[1:] for row in rows]).mean(axis=0)).tolist()
+print_table(["Task", "pavelab, s", "AutoGluon, s", "Times faster (bar: 4)"], [*rows, ["geometric mean", *typical]])
