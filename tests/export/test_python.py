@@ -39,6 +39,7 @@ def test_it_takes_one_mix_many_or_none():
     assert predict(typical) == pytest.approx(model.predict(typical).iloc[0].to_dict())
     ages = typical | {"Age (day)": np.linspace(3, 90, 1201)}
     assert worst_difference(predict(ages), model.predict(pd.DataFrame(ages))) < 1e-9
+    assert predict(typical | {"Rock": " Lime Stone."}) == predict(typical | {"Rock": "limestone"})
     assert predict(mixes.iloc[:0])["Strength (MPa) predicted"].shape == (0,)
 
 
@@ -56,6 +57,8 @@ def test_it_runs_on_its_own_and_imports_numpy_alone(tmp_path):
     model, _ = case("odd text")
     (tmp_path / "exported.py").write_bytes(source := export(model, ".py"))
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert {getattr(node, "module", None) or node.names[0].name for node in imports} == {"numpy"}
+    assert {getattr(node, "module", None) or node.names[0].name for node in imports} - sys.stdlib_module_names == {
+        "numpy"
+    }
     run = subprocess.run([sys.executable, "-X", "utf8", "-W", "error", tmp_path / "exported.py"], capture_output=True)
     assert run.returncode == 0 and b"'+y_1 predicted'" in run.stdout
