@@ -122,8 +122,12 @@ class M5RulesRegressor(_M5):
     The leaf of a model tree that covers most rows becomes a rule, and a new tree is grown on the other rows.
 
     >>> x = np.arange(40.0)[:, None]
-    >>> len(M5RulesRegressor(smoothing=0).fit(x, abs(x[:, 0] - 19.5)).form_.rules)
-    2
+    >>> print(M5RulesRegressor(smoothing=0).fit(x, np.where(x[:, 0] < 10, 1.0, 5.0)).describe())
+    if x0 > 9.5:  # 30 rows
+        y = 5.0
+    else:  # 10 rows
+        y = 1.0
+    # A missing input counts as: x0 = 19.5
     """
 
     def _rules(self, inputs: _Inputs, y: np.ndarray, order: np.ndarray) -> Iterator[Rule]:

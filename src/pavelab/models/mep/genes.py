@@ -69,7 +69,7 @@ def random_terminal(draw: float, inputs: int, terminals: int) -> int:
     return min(inputs + int((draw - _INPUT_SHARE) / (1 - _INPUT_SHARE) * (terminals - inputs)), terminals - 1)
 
 
-@compiled(inline="always")
+@compiled
 def fitness(chromosome: np.ndarray, task: Task, work: Workspace, rng: np.random.Generator) -> float:
     """The fitness of the chromosome's best gene. Genes that are not allowed become terminals."""
     facts, memory, values = work.facts, work.memory, work.values

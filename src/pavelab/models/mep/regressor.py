@@ -14,7 +14,7 @@ from pavelab.models.limits import require_number
 from pavelab.models.mep.equations import Rows
 from pavelab.models.mep.evolution import Breeding
 from pavelab.models.mep.intervals import CODES, widened_box
-from pavelab.models.mep.search import Plan, Search
+from pavelab.models.mep.search import ROUNDS_PER_CLIMB, Plan, Search
 
 OPERATOR_SETS = {
     "smooth": ("add", "sub", "mul", "div", "sqrt", "exp", "log"),
@@ -23,7 +23,6 @@ OPERATOR_SETS = {
 }
 _WHOLE_NUMBERS = {
     "max_size": (5, 500),
-    "max_terms": (1, math.inf),
     "rounds": (1, math.inf),
     "population": (2, 10_000),
     "genes": (1, 5_000),
@@ -33,22 +32,21 @@ _WHOLE_NUMBERS = {
 }
 #: With fewer mixes than this, too few could be held out to tell equations apart.
 _FEWEST_MIXES = 8
-#: The shortest equation whose held-out error is within this factor of the least is chosen.
-_AS_GOOD = 1.005
 
 
 class MEPRegressor(FormRegressor):
     """An explicit equation, found by Multi Expression Programming.
 
-    Each of the `rounds` (by default 5 to 150, by the number of rows) evolves a `population` of chromosomes of `genes`
-    genes for `generations`, to add or replace one term of a sum of at most `max_terms` terms and `max_size` numbers,
+    Each of the `rounds` (by default 5 to 120, by the number of rows) evolves a `population` of chromosomes of `genes`
+    genes for `generations`, to add or replace one term of a sum of at most `max_size` numbers,
     inputs and operators. `operators` is "smooth", "arithmetic", "paper" or a list of names, and `error` "mse" or
     "mae". With `fit_constants`, Levenberg-Marquardt fits the constants inside the terms. Without `linear_scaling` the
     equation is one gene, exactly as it evolved. Unless `allow_poles`, interval arithmetic proves each equation finite
     over the inputs' ranges and somewhat beyond.
 
-    `held_out_share` of the mixes stay out of the search, and choose among the equations that it finds. `equations_`
-    lists those from short to accurate: `size`, `held-out rmse`, `chosen` and the `expression`, refitted on all rows.
+    `held_out_share` of the mixes stay out of the search, and rule out the equations that predict them worse than the
+    best does. Of the rest, the one with the best Bayesian information criterion is chosen. `equations_` lists them all
+    from short to accurate: `size`, `held-out rmse`, `chosen` and the `expression`, its constants refitted on all rows.
 
     >>> X = np.random.default_rng(0).uniform(100, 400, (60, 2))
     >>> MEPRegressor().fit(X, 25 * X[:, 0] / X[:, 1] - 10).describe()
@@ -60,11 +58,10 @@ class MEPRegressor(FormRegressor):
         operators: str | Sequence[str] = "smooth",
         error: str = "mse",
         max_size: int = 60,
-        max_terms: int = 8,
         rounds: int | None = None,
         population: int = 50,
         genes: int = 24,
-        generations: int = 30,
+        generations: int = 40,
         tournament: int = 2,
         crossover: str = "uniform",
         crossover_probability: float = 0.9,
@@ -78,7 +75,6 @@ class MEPRegressor(FormRegressor):
         self.operators = operators
         self.error = error
         self.max_size = max_size
-        self.max_terms = max_terms
         self.rounds = rounds
         self.population = population
         self.genes = genes
@@ -102,23 +98,25 @@ class MEPRegressor(FormRegressor):
             training, held_out = hold_out_mixes(groups, self.held_out_share, rng)
         # A few rows cannot support a long equation, however well it fits them.
         plan = plan._replace(max_size=min(plan.max_size, len(training) + 2))
-        rounds = self.rounds or int(np.clip(len(y) // 4, 5, 150 if self.linear_scaling else 10))
+        rounds = self.rounds or (int(np.clip(len(y) // 4, 5, ROUNDS_PER_CLIMB)) if self.linear_scaling else 1)
 
         with np.errstate(all="ignore"):  # candidates may overflow; those that do are dropped
             search = Search(rows.only(training), len(np.unique(groups[training])), plan, rng)
-            table, costs = [], []
-            for equation in search.run(rounds):
-                final = rows.fitted(equation.terms, 2 * search.iterations)
-                if final.error < math.inf:
-                    rmse = _rmse(equation.whole().expression(), X[held_out], y[held_out])
-                    table.append((final.size, rmse, rows.finished(final)))
-                    costs.append(search.cost(equation))
-
-        self.equations_ = pd.DataFrame(table, columns=["size", "held-out rmse", "expression"])
-        errors = self.equations_["held-out rmse"].to_numpy()
-        chosen = np.argmax(errors <= _AS_GOOD * errors.min()) if len(held_out) else np.argmin(costs)
-        self.equations_.insert(2, "chosen", np.arange(len(table)) == chosen)
-        return table[chosen][-1]
+            pairs = [(found, rows.fitted(found.terms, 2 * search.iterations)) for found in search.run(rounds)]
+            found, refitted = zip(*[pair for pair in pairs if pair[1].error < math.inf], strict=True)
+            squares = np.array([each.whole().expression().predict(X[held_out]) - y[held_out] for each in found]) ** 2
+            squares[np.isnan(squares)] = math.inf
+            plausible = _as_good_as_the_best(squares, groups[held_out])
+            chosen = np.argmin(np.where(plausible, [search.cost(equation) for equation in refitted], math.inf))
+            self.equations_ = pd.DataFrame(
+                {
+                    "size": [equation.size for equation in refitted],
+                    "held-out rmse": np.sqrt(squares.sum(axis=1) / len(held_out)),
+                    "chosen": np.arange(len(refitted)) == chosen,
+                    "expression": [rows.finished(equation) for equation in refitted],
+                }
+            )
+        return self.equations_["expression"][chosen]
 
     def _plan(self) -> Plan:
         """The parameters, checked."""
@@ -142,16 +140,20 @@ class MEPRegressor(FormRegressor):
             self.crossover == "uniform",
             float(self.mutation_probability),
         )
-        max_terms = int(self.max_terms) if self.linear_scaling else 1
-        return Plan(breeding, int(self.max_size), max_terms, bool(self.fit_constants))
+        return Plan(breeding, int(self.max_size), bool(self.fit_constants))
 
 
-def _rmse(expression: Expression, X: np.ndarray, y: np.ndarray) -> float:
-    """NaN if there are no rows, and infinite if the expression is undefined on one."""
-    if not len(y):
-        return math.nan
-    squares = np.mean((expression.predict(X) - y) ** 2)
-    return math.sqrt(squares) if math.isfinite(squares) else math.inf
+def _as_good_as_the_best(squares: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Which equations, each a row of held-out squared errors, are within one standard error of the best, mix by mix.
+
+    One wild miss inflates its own standard error, so an equation must also be within a tenth of the least RMSE.
+    """
+    if not len(groups):
+        return np.ones(len(squares), dtype=bool)
+    by_mix = np.array([np.bincount(np.unique(groups, return_inverse=True)[1], row) for row in squares])
+    best = by_mix[by_mix.sum(axis=1).argmin()]
+    standard_error = (by_mix - best).std(axis=1) * math.sqrt(len(best))
+    return (by_mix - best).sum(axis=1) <= np.minimum(standard_error, (1.1**2 - 1) * best.sum())
 
 
 def _operator_codes(operators: str | Sequence[str]) -> np.ndarray:

@@ -9,8 +9,10 @@ from pavelab.forms.expression import Term
 from pavelab.models.mep.equations import Equation, Rows, gradients, size_of_sum, trace
 from pavelab.models.mep.evolution import Breeding, evolve
 from pavelab.models.mep.genes import Task
-from pavelab.models.mep.terms import Scaled, constant, written_out
+from pavelab.models.mep.terms import Scaled, constant, summands, written_out
 
+#: More rounds than this seldom improve one equation, so further rounds start again from nothing.
+ROUNDS_PER_CLIMB = 120
 #: Genes are ranked on at most this many rows, drawn afresh each round.
 _SAMPLE = 1024
 _LONGEST_TERM = 21
@@ -29,7 +31,6 @@ _RISING_SHARE = 0.4
 class Plan(NamedTuple):
     breeding: Breeding
     max_size: int
-    max_terms: int
     fit_constants: bool
 
 
@@ -40,36 +41,43 @@ class Search:
         self.rows, self.plan, self.rng = rows, plan, rng
         self.found: dict[int, Equation] = {}
         self.iterations = _ITERATIONS if plan.fit_constants else 0
-        # The Bayesian information criterion, with a parameter for each shortest term and an observation for each mix.
-        self.parsimony = max(0.003, math.log(mixes + 1) / mixes / _SHORTEST_TERM)
+        # The Bayesian information criterion, with a parameter for each shortest term. Rows of one mix are worth
+        # more than one observation and fewer than their number.
+        observations = math.sqrt(mixes * len(rows.y))
+        self.parsimony = max(0.002, math.log(observations + 1) / observations / _SHORTEST_TERM)
         self.exact = 1e-7 * rows.y.std() + 1e-150
         self.varying = np.flatnonzero(np.ptp(rows.columns, axis=1) > 1e-12 * np.abs(rows.columns[:, 0]))
 
     def run(self, rounds: int) -> list[Equation]:
         """The equations that no shorter one matches in error, shortest first."""
-        rows, plan = self.rows, self.plan
-        best = current = self._tried(() if rows.scaling else (constant(rows.y.mean()),))
-        stuck = False
-        for number in range(rounds if len(self.varying) and best.error > 1e-12 * abs(rows.y[0]) else 0):
-            limit = plan.max_size
-            if rows.scaling and plan.max_terms > 1:
-                limit = min(limit, round(8 + limit * (number + 1) / (_RISING_SHARE * rounds)))
-            kept = self._kept(current, limit, stuck)
-            terms = self._new_terms(kept, limit)
-            finalists = [self._tried((*kept, term), self.iterations) for term in terms[:_FINALISTS]]
-            for term in terms[_FINALISTS:] if not kept else ():
-                self._tried((term,))
-            challenger = self._pruned(min(finalists, key=self.cost, default=current))
-            stuck = self.cost(challenger) > self.cost(current) - 1e-3
-            if self.cost(challenger) < self.cost(best) + _TOLERANCE:
-                current = challenger
-            best = min(best, current, key=self.cost)
-
+        mean = self._tried(() if self.rows.scaling else (constant(self.rows.y.mean()),))
+        if len(self.varying) and mean.error > 1e-12 * abs(self.rows.y[0]):
+            climbs = math.ceil(rounds / ROUNDS_PER_CLIMB)
+            for climb in range(climbs):
+                self._climb(mean, (rounds + climb) // climbs)
         front: list[Equation] = []
         for _, equation in sorted(self.found.items()):
             if not front or max(equation.error, self.exact) < front[-1].error * (1 - 1e-6):
                 front.append(equation)
         return front
+
+    def _climb(self, start: Equation, rounds: int) -> None:
+        best, current, stuck = start, start, False
+        for number in range(1, rounds + 1):
+            kept: tuple[Term, ...] = ()
+            limit = self.plan.max_size
+            if self.rows.scaling:
+                limit = min(limit, round(8 + limit * number / (_RISING_SHARE * rounds)))
+                kept = self._kept(current, limit, stuck)
+            offspring = [kept + (summands(t) if self.rows.scaling else (t,)) for t in self._new_terms(kept, limit)]
+            finalists = [self._tried(terms, self.iterations) for terms in offspring[:_FINALISTS]]
+            for terms in offspring[_FINALISTS:] if not kept else ():
+                self._tried(terms)
+            challenger = self._pruned(min(finalists, key=self.cost, default=current))
+            stuck = self.cost(challenger) > self.cost(current) - 1e-3
+            if self.cost(challenger) < self.cost(best) + _TOLERANCE:
+                current = challenger
+            best = min(best, current, key=self.cost)
 
     def cost(self, equation: Equation) -> float:
         if equation.error == math.inf or equation.size > self.plan.max_size:
@@ -85,7 +93,7 @@ class Search:
     def _kept(self, equation: Equation, limit: int, stuck: bool) -> tuple[Term, ...]:
         """The terms that stay for the next round: all while there is room and progress, else all but a few."""
         terms = list(equation.terms)
-        full = len(terms) >= self.plan.max_terms or equation.size + _SHORTEST_TERM + 2 > limit
+        full = equation.size + _SHORTEST_TERM + 2 > limit
         drop = full or (stuck and self.rng.random() < 0.8)
         while drop and terms:
             terms.pop(self.rng.integers(len(terms)))
@@ -116,8 +124,7 @@ class Search:
             target -= target.mean()
             target -= basis @ target @ basis
             target /= target.std() + 1e-300
-            room = limit - size_of_sum(kept) - 3
-            room = min(room, _LONGEST_TERM) if self.plan.max_terms > 1 else room
+            room = min(limit - size_of_sum(kept) - 3, _LONGEST_TERM)
         if room < 1:
             return []
         numbers = np.exp(rng.normal(0, 1.2, _CONSTANTS))

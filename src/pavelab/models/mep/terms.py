@@ -75,3 +75,25 @@ def times(factor: float, term: Term) -> Term:
     if takes_factor(term):
         return Term((*constant(factor * term.steps[0].value).steps, *term.steps[1:]))
     return constant(factor) * term
+
+
+def summands(term: Term) -> tuple[Term, ...]:
+    """The term as separate terms, without the factors and shifts that their weights make needless."""
+    last = term.steps[-1]
+    varying = [part for operand in last.operands if _varies(part := _part(term, operand))]
+    if last.op in ("add", "sub") or (last.op == "mul" and len(varying) == 1):
+        return tuple(summand for part in varying for summand in summands(part))
+    return (term,) if _varies(term) else ()
+
+
+def _varies(term: Term) -> bool:
+    return any(step.op == "input" for step in term.steps)
+
+
+def _part(term: Term, place: int) -> Term:
+    """The subexpression that ends at step `place`."""
+    first = place
+    while term.steps[first].operands:
+        first = term.steps[first].a
+    steps = term.steps[first : place + 1]
+    return Term(tuple(Step(s.op, *(operand - first for operand in s.operands)) if s.operands else s for s in steps))

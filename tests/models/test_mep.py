@@ -1,0 +1,202 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pavelab.errors import PavelabError
+from pavelab.forms.expression import OPERATORS, Term
+from pavelab.models import MEPRegressor
+from pavelab.models.mep import regressor
+from pavelab.models.mep.equations import Rows, constants, gradients, trace, with_constants
+from pavelab.models.mep.genes import TERMINAL, Task, Workspace, fitness
+from pavelab.models.mep.intervals import ADD, DIV, OPERATOR_NAMES, SUB, expression_range, widened_box
+from pavelab.models.mep.terms import constant, summands, written_out
+from pavelab.models.registry import make_learner
+
+PAPER = "mep:operators=paper,error=mae,linear_scaling=False,fit_constants=False,allow_poles=True"
+x0, x1, x2 = map(Term.input, range(3))
+
+
+def concrete(rows, seed=0, noise=0.0):
+    """Simulated: cement, water and age, and a strength that follows Bolomey's law and the logarithm of age."""
+    rng = np.random.default_rng(seed)
+    X = rng.uniform([200, 140, 3], [500, 220, 90], (rows, 3))
+    return X, 18 * X[:, 0] / X[:, 1] + 6 * np.log(X[:, 2]) - 20 + rng.normal(0, noise, rows)
+
+
+def random_term(rng, depth):
+    if depth == 0:
+        return Term.input(int(rng.integers(3))) if rng.random() < 0.6 else constant(rng.uniform(-1, 3))
+    op = str(rng.choice(OPERATOR_NAMES))
+    return random_term(rng, depth - 1).apply(op, random_term(rng, depth - 1) if OPERATORS[op].arity == 2 else None)
+
+
+def test_recovers_a_law_with_its_constants():
+    model = MEPRegressor(rounds=20).fit(*concrete(100))
+    X, y = concrete(200, seed=1)
+    assert model.predict(X) == pytest.approx(y, abs=1e-6)
+    assert len(model.form_.steps) == 12
+
+
+def test_recovers_a_constant_inside_a_function():
+    x = np.linspace(1, 90, 60)[:, None]
+    model = MEPRegressor(rounds=20).fit(x, 45 - 38 * np.exp(-0.063 * x[:, 0]))
+    assert model.predict([[0.5], [100]]) == pytest.approx(45 - 38 * np.exp([-0.0315, -6.3]), abs=1e-4)
+
+
+def test_the_papers_plain_mep_recovers_its_example():
+    X = np.random.default_rng(0).uniform(1, 5, (40, 4))
+    y = X[:, 0] - X[:, 1] / X[:, 0] + X[:, 3]
+    model = make_learner(PAPER, operators="add sub div", generations=200, rounds=10).fit(X, y)
+    assert model.predict(X) == pytest.approx(y, abs=1e-12)
+    assert len(model.form_.steps) == 7
+
+
+@pytest.mark.parametrize("best", [2, 4, 6])
+def test_every_gene_of_the_papers_chromosome_is_a_candidate(best):
+    genes = [(TERMINAL, 0, 0), (TERMINAL, 1, 0), (DIV, 1, 0), (TERMINAL, 2, 0), (SUB, 0, 2), (TERMINAL, 3, 0)]
+    genes = np.array([*genes, (ADD, 4, 5)], dtype=np.int32)
+    rng = np.random.default_rng(0)
+    z = rng.uniform(1, 5, (4, 30))
+    y = {2: z[1] / z[0], 4: z[0] - z[1] / z[0], 6: z[0] - z[1] / z[0] + z[3]}[best]
+    box, no_basis = np.tile([1.0, 5.0], (4, 1)), np.empty((0, 30), np.float32)
+    task = Task(4, box, np.float32(y + 0.01), no_basis, False, True, False, 20, 0.0)
+    score = fitness(genes, task, Workspace.empty(z, 7, 20), rng)
+    assert score == pytest.approx(2 * math.log(0.01), abs=1e-3)
+    term = written_out(genes[: best + 1], [(1.0, Term.input(column)) for column in range(4)], scaling=False)
+    assert term.expression().predict(z.T) == pytest.approx(y)
+
+
+def test_gathering_factors_changes_a_gene_only_by_scale_and_shift():
+    rng, compared = np.random.default_rng(0), 0
+    X, factors = rng.uniform(1, 2, (20, 3)), rng.uniform(0.5, 1, 3)
+    scaled = [*zip(factors, (x0, x1, x2), strict=True), (np.float64(1.7), None)]
+    plain = [(1.0, x0), (1.0, x1), (1.0, x2), (1.7, None)]
+    for _ in range(300):
+        genes = [(TERMINAL, number, 0) for number in range(4)]
+        for gene in range(4, 8):
+            a, b = rng.permutation([gene - 1 if gene > 4 else 0, rng.integers(gene)])
+            genes.append((rng.integers(len(OPERATOR_NAMES) if a != 3 else 5), a, b))
+        expected = written_out(np.array(genes), plain, scaling=False).expression().predict(X * factors)
+        if np.isfinite(expected).all() and 1e-6 < np.ptp(expected) < 1e6:
+            found = written_out(np.array(genes), scaled, scaling=True).expression().predict(X)
+            assert np.corrcoef(found, expected)[0, 1] == pytest.approx(1)
+            compared += 1
+    assert compared > 100
+
+
+def test_a_sum_becomes_separate_terms():
+    term = (constant(3) - (x0 + 2).apply("log")) + constant(0.5) * (x1 * x2 - 4)
+    assert [part.expression().text("abc") for part in summands(term)] == ["log((a + 2.0))", "b * c"]
+
+
+@pytest.mark.parametrize("op", OPERATOR_NAMES)
+def test_gradients_of_constants_match_finite_differences(op):
+    term = (x0 * 0.7 + 0.2).apply(op, x1 * 1.3 if OPERATORS[op].arity == 2 else None)
+    columns, start = np.random.default_rng(0).uniform(0.2, 1.5, (2, 10)), np.array(constants([term]))
+    for gradient, step in zip(gradients(term, trace(term, columns), 2.0), 1e-6 * np.eye(len(start)), strict=True):
+        up, down = (trace(with_constants([term], start + sign * step)[0], columns)[-1] for sign in (1, -1))
+        assert gradient == pytest.approx(2 * (up - down) / 2e-6, rel=1e-6)
+
+
+@pytest.mark.parametrize(("absolute_error", "outlier"), [(False, 0), (True, 40)])
+def test_fitted_constants_and_absolute_error_ignoring_an_outlier(absolute_error, outlier):
+    age = np.linspace(1, 90, 50)
+    y = 5 + 40 * age / (age + 4) + outlier * (np.arange(50) == 20)
+    rows = Rows(age[None], y, widened_box(age[:, None]), True, absolute_error, False)
+    equation = rows.fitted((constant(1) / (x0 + 9),), iterations=30)
+    assert constants([equation.whole()]) == pytest.approx([45, 160, 4], rel=0.01)
+
+
+def test_intervals_enclose_every_value():
+    rng, finite = np.random.default_rng(0), 0
+    box = np.array([[0.0, 2.0], [-1.0, 0.5], [1.0, 3.0]])
+    X = np.vstack([rng.uniform(*box.T, (300, 3)), *box.T])
+    for _ in range(600):
+        term = random_term(rng, int(rng.integers(1, 4)))
+        low, high = expression_range(term.steps, box.tolist())
+        if math.isfinite(low):
+            values, slack = term.expression().predict(X), 1e-12 * max(abs(low), abs(high))
+            assert low - slack <= values.min() and values.max() <= high + slack
+            finite += 1
+    assert 200 < finite < 550
+
+
+@pytest.mark.parametrize(
+    "term",
+    [x0 / (x0 - 2.653), (x0 - 2.6).apply("log"), (x0 - 2.65).apply("sqrt"), x0.apply("exp").apply("tan")],
+    ids=lambda term: term.expression().text(["Gsb"]),
+)
+def test_intervals_find_a_pole(term):
+    assert expression_range(term.steps, [(2.6, 2.75)]) == (-math.inf, math.inf)
+
+
+def test_no_equation_has_a_pole_between_the_rows_even_where_the_data_suggest_one():
+    x = np.r_[np.linspace(2.60, 2.645, 20), np.linspace(2.66, 2.75, 40)][:, None]
+    y = 1300 + 1 / (x[:, 0] - 2.653)
+    between = np.linspace(2.6, 2.75, 20_001)[:, None]
+    for expression in MEPRegressor(rounds=20).fit(x, y).equations_["expression"]:
+        assert np.abs(expression.predict(between) - 1300).max() < 5 * np.ptp(y)
+        assert not {step.op for step in expression.steps} & {"sin", "cos", "tan"}
+    assert np.abs(MEPRegressor(rounds=20, allow_poles=True).fit(x, y).predict(between)).max() > 1e4
+
+
+@pytest.mark.parametrize("spec", ["mep", "mep:error=mae,crossover=one_point", "mep:operators=paper", PAPER])
+def test_the_printed_equation_is_the_model(spec):
+    X, y = concrete(60, noise=1)
+    frame = pd.DataFrame(X, columns=["cement", "water", "age"])
+    model = make_learner(spec, rounds=8).fit(frame, y + 5 * np.sin(X[:, 0] / 50))
+    names = {name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan")} | dict(frame.items())
+    exec(model.describe("fc"), names)
+    assert np.array_equal(names["fc"], model.predict(frame))
+
+
+def test_the_table_runs_from_short_to_accurate_and_marks_the_model():
+    model = MEPRegressor(max_size=25).fit(*concrete(120, noise=2))
+    table = model.equations_
+    assert list(table.columns) == ["size", "held-out rmse", "chosen", "expression"]
+    assert table["size"].tolist() == sorted({len(expression.steps) for expression in table["expression"]})
+    assert table["size"].between(1, 25).all()
+    (chosen,) = table[table["chosen"]].to_dict("records")
+    assert chosen["expression"] == model.form_
+    assert chosen["held-out rmse"] <= 1.1 * table["held-out rmse"].min() < 3
+
+
+def test_an_equation_that_misses_one_held_out_mix_wildly_is_ruled_out():
+    squares = np.array([[1, 1, 1, 1], [1.5, 0.5, 1.4, 0.8], [1, 1, 0.5, 90], [1, 1, 1, np.inf], [1.1, 1.1, 1.1, 1.1]])
+    with np.errstate(invalid="ignore"):
+        assert regressor._as_good_as_the_best(squares, np.arange(4)).tolist() == [True, True, False, False, False]
+
+
+def test_held_out_mixes_are_whole_and_unseen(monkeypatch):
+    searched = []
+    search = regressor.Search
+    monkeypatch.setattr(regressor, "Search", lambda rows, *rest: searched.append(rows) or search(rows, *rest))
+    X, y = concrete(20, noise=2)
+    groups = np.repeat(np.arange(20), 3)
+    table = MEPRegressor().fit(X[groups], y[groups], groups).equations_
+    seen, counts = np.unique(searched[0].y, return_counts=True)
+    assert counts.tolist() == [3] * 16
+    assert table["held-out rmse"][0] == pytest.approx(np.sqrt(np.mean((np.setdiff1d(y, seen) - seen.mean()) ** 2)))
+
+
+@pytest.mark.parametrize("spec", ["mep", "mep:error=mae", PAPER])
+@pytest.mark.parametrize("rows", [1, 2, 3, 5, 10])
+def test_few_rows_with_constant_and_collinear_columns(spec, rows):
+    X, y = concrete(rows, noise=1)
+    X = np.column_stack([X, np.zeros(rows), np.full(rows, 0.1), 2 * X, -X])
+    model = make_learner(spec).fit(X, y)
+    assert np.isfinite(model.predict(X)).all()
+    assert len(model.form_.steps) <= rows + 2
+    assert not {3, 4} & set(model.form_.inputs)
+    assert make_learner(spec).fit(X, np.full(rows, 0.1)).describe() == "y = 0.1"
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["operators=trig", "operators=3", "error=rmse", "genes=0", "rounds=many", "held_out_share=1", "allow_poles=no"],
+)
+def test_a_bad_parameter_is_named(bad):
+    with pytest.raises(PavelabError, match=bad.partition("=")[0]):
+        make_learner(f"mep:{bad}").fit(*concrete(10))
