@@ -1,11 +1,15 @@
 """What all forms share: they are frozen, checked data, and their arrays travel apart from their JSON."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+
+_ROWS_WORTH_THREADS = 20_000
 
 
 def _array_of(dtype: type) -> PlainValidator:
@@ -55,7 +59,11 @@ class Form(Record):
 
 def in_batches(function: Callable[[np.ndarray], np.ndarray], X: np.ndarray, cells_per_row: int) -> np.ndarray:
     """Apply `function` to as many rows at a time as keep its working arrays in the processor's cache."""
-    step = max(1, 2**16 // max(1, cells_per_row))
+    step = max(1, 2**17 // max(1, cells_per_row))
     if len(X) <= step:
         return function(X)
-    return np.concatenate([function(X[start : start + step]) for start in range(0, len(X), step)])
+    batches = [X[start : start + step] for start in range(0, len(X), step)]
+    if len(X) < _ROWS_WORTH_THREADS:
+        return np.concatenate([function(batch) for batch in batches])
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:
+        return np.concatenate(list(threads.map(function, batches)))

@@ -12,8 +12,9 @@ Kernel = Literal["rbf", "matern32", "polynomial"]
 
 def squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """|a - b|² between all rows of two matrices of roughly centred values, as one matrix product."""
-    left = np.column_stack([A, np.einsum("ij,ij->i", A, A), np.ones(len(A))])
-    right = np.column_stack([-2 * B, np.ones(len(B)), np.einsum("ij,ij->i", B, B)])
+    left, right = np.ones((len(A), A.shape[1] + 2)), np.ones((len(B), A.shape[1] + 2))
+    left[:, 2:], left[:, 0] = -2 * A, np.einsum("ij,ij->i", A, A)
+    right[:, 2:], right[:, 1] = B, np.einsum("ij,ij->i", B, B)
     squares = left @ right.T
     return np.maximum(squares, 0, out=squares)
 
@@ -25,7 +26,8 @@ def kernel_matrix(kernel: Kernel, A: np.ndarray, B: np.ndarray, degree: int = 3)
     values = squared_distances(A, B)
     if kernel == "rbf":
         return np.exp(np.negative(values, out=values), out=values)
-    decay = np.exp(-np.sqrt(values, out=values))
+    decay = np.negative(np.sqrt(values, out=values))
+    np.exp(decay, out=decay)
     values += 1
     return np.multiply(values, decay, out=values)
 

@@ -49,7 +49,7 @@ class TreeEnsemble(Form):
     def _sum_leaves(self, X: np.ndarray) -> np.ndarray:
         # A few trees at a time for many rows, so that their nodes stay in the cache.
         total = np.full(len(X), self.intercept)
-        step = max(1, 2**15 // max(1, len(X)))
+        step = max(1, 2**16 // max(1, len(X)))
         for start in range(0, len(self.roots), step):
             total += self.value[self._leaves(X, self.roots[start : start + step])].sum(axis=0)
         return total
