@@ -9,13 +9,6 @@ from pavelab.tables import Column, Table
 from pavelab.tables.grid import listed
 from pavelab.tables.statistics import describe
 
-_ROLES = {
-    "label": "label",
-    "batching": "known at batching",
-    "condition": "test condition",
-    "compaction": "known after compaction",
-    "result": "test result",
-}
 _NOTE_GROUPS = {
     "Cells that cannot be read": ("unreadable",),
     "Values to check": ("impossible", "outlier", "duplicate"),
@@ -79,18 +72,19 @@ def _verdict(table: Table) -> Verdict:
 
 
 def _columns_frame(table: Table) -> pd.DataFrame:
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             "Column": column.name,
             "Kind": column.kind,
             "Unit": column.unit or "",
             "Understood as": _meaning(column),
-            "Role": _ROLES[column.quantity.stage] if column.quantity else "",
+            "Stage": column.quantity.stage if column.quantity else "",
             "Missing": int(table.frame[column.name].isna().sum()),
             "Categories": listed([level[:24] for level in _levels(table, column)], shown=3),
         }
         for column in table.columns
     )
+    return frame.loc[:, (frame != "").any()]
 
 
 def _meaning(column: Column) -> str:
