@@ -1,0 +1,148 @@
+"""The mixes most likely to meet the limits, and the next ones to test."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from nicegui import ui
+
+from pavelab.app import jobs, widgets
+from pavelab.app.progress import TaskPanel
+from pavelab.app.results import Command, download, report_view, shown_model
+from pavelab.app.specification import limit_fields, requirements, spec_option
+from pavelab.app.workspace import MODEL_FILE, Work, next_numbered, numbered
+from pavelab.errors import PavelabError
+from pavelab.fitting.model import Model
+from pavelab.fitting.variables import Variable
+from pavelab.reports.commands import repeated
+
+_GRAVITIES = tuple(Variable(name=symbol, label=symbol) for symbol in ("Gsb", "Gse", "Gb", "Gmm"))
+
+
+async def show(work: Work) -> None:
+    _DesignPage(work, *await shown_model(work))
+
+
+def _settable(model: Model) -> list[Variable]:
+    """What --set takes: the inputs, the source, a control mix's results and, for volumetrics, the gravities."""
+    variables = [*model.inputs, *filter(None, [model.data.source])]
+    variables += [target.control.control for target in model.targets if target.control]
+    if any(target.quantity and target.quantity.stage == "compaction" for target in model.targets):
+        variables += _GRAVITIES
+    return list({variable.name: variable for variable in reversed(variables)}.values())[::-1]
+
+
+def _command_words(folder: Path, options: dict[str, Any]) -> list[str]:
+    words = ["design", str(folder / MODEL_FILE), *repeated("--spec", [options["spec"]])]
+    for name in ("require", "maximize", "minimize"):
+        words += repeated(f"--{name}", options[name])
+    for name, option in (("settings", "--set"), ("prices", "--price"), ("co2", "--co2")):
+        words += repeated(option, [f"{column}={value}" for column, value in options[name].items()])
+    return [*words, *repeated("--nmas", [options["nmas"]]), "--trials", str(options["trials"])]
+
+
+class _DesignPage:
+    def __init__(self, work: Work, folder: Path, model: Model) -> None:
+        self._work, self._folder, self._model = work, folder, model
+        self._numbers = [variable for variable in model.inputs if variable.categories is None]
+        self._shown_words: list[str] | None = None
+        with ui.element().classes("split"):
+            with ui.element("aside"), widgets.card("What the mix must meet"):
+                limit_fields(work, model, self._compare)
+                widgets.text("Among the mixes that pass", "h2")
+                self._goal_fields()
+                self._ingredient_fields()
+                widgets.number("Lab trials to propose", work.state.search.trials, self._set_trials, min=0, step=1)
+                TaskPanel("Find mixes", folder, "design", self._job, self._show_result)
+            with ui.element().classes("stack"):
+                self._outdated = widgets.text("The choices have changed since this search. Find mixes again.")
+                self._outdated.classes("notice").props('role="status"')
+                self._result = ui.element().classes("stack")
+        self._show_result()
+
+    def _goal_fields(self) -> None:
+        names = [variable.name for variable in (*self._model.targets, *self._numbers)]
+        for goal, label, more in (("maximize", "Maximise", []), ("minimize", "Minimise", ["cost", "co2"])):
+            chosen = getattr(self._work.state.search, goal)
+            offers = list(dict.fromkeys([*names, *more, *chosen]))
+            widgets.select(label, offers, chosen, partial(self._set, goal), multiple=True, new_value_mode="add-unique")
+        widgets.hint("Pick a column, or type a ratio such as strength/cement and press Enter.").classes("under")
+
+    def _ingredient_fields(self) -> None:
+        search = self._work.state.search
+        with widgets.fold("Fix an input", opened=bool(search.settings)), ui.element().classes("limits"):
+            for variable in _settable(self._model):
+                value: Any = search.settings.get(variable.name)
+                change = partial(self._enter, "settings", variable.name)
+                if variable.categories:
+                    offers = {"": "Any"} | {category: category for category in variable.categories}
+                    widgets.select(variable.name, offers, value or "", change)
+                else:
+                    widgets.number(variable.name, value, change, placeholder="Any")
+        with widgets.fold("Prices and CO₂", opened=bool(search.prices or search.co2)):
+            widgets.hint("For one unit of each column. Then minimise cost or co2.")
+            for variable in self._numbers:
+                widgets.hint(variable.name)
+                with ui.element().classes("pair under"):
+                    for table, label in (("prices", "Price"), ("co2", "CO₂")):
+                        change = partial(self._enter, table, variable.name)
+                        field = widgets.number(label, getattr(search, table).get(variable.name), change)
+                        widgets.labelled(field, f"{label} of {variable.name}")
+
+    def _enter(self, table: str, name: str, value: Any) -> None:
+        self._set(table, widgets.with_entry(getattr(self._work.state.search, table), name, value))
+
+    def _set_trials(self, count: float | None) -> None:
+        self._set("trials", int(count or 0))
+
+    def _set(self, choice: str, value: Any) -> None:
+        self._work.update(search=self._work.state.search.model_copy(update={choice: value}))
+        self._compare()
+
+    def _compare(self) -> None:
+        try:
+            same = self._shown_words in (None, _command_words(self._folder, self._options()))
+        except PavelabError:
+            same = False
+        self._outdated.set_visibility(not same)
+
+    def _options(self) -> dict[str, Any]:
+        """The arguments of `design`. An entry for a column that this model lacks has no field, and is left out."""
+        state, names = self._work.state, {variable.name for variable in _settable(self._model)}
+        options = state.search.model_dump()
+        for table in ("settings", "prices", "co2"):
+            options[table] = {name: value for name, value in options[table].items() if name in names}
+        require = requirements(self._work, self._model)
+        return options | {"spec": spec_option(self._work), "require": require, "nmas": state.limits.nmas}
+
+    def _job(self) -> tuple[Any, ...]:
+        options = self._options()
+        words = _command_words(self._folder, options)
+        return jobs.design_mixes, self._folder, options, words, next_numbered(self._folder, "design")
+
+    def _show_result(self) -> None:
+        searches = numbered(self._folder, "design", jobs.DESIGN_VIEW)
+        with self._result.clear():
+            if searches:
+                self._show_search(searches[max(searches)])
+            else:
+                with widgets.card(look="empty"):
+                    ui.icon("o_science")
+                    widgets.text("Choose a specification, or type your own limits", "h2")
+                    widgets.hint(
+                        "pavelab searches the mixes like your tested ones for those most likely to meet every limit, "
+                        "and writes a sheet of trials to make next."
+                    )
+        self._compare()
+
+    def _show_search(self, search: Path) -> None:
+        self._shown_words = json.loads((search / jobs.DESIGN_COMMAND).read_bytes())
+        with widgets.card():
+            with widgets.title_row("Mix design", f"Kept in {self._folder.name}/{search.name}"):
+                download("Workbook", "design.xlsx", (search / "design.xlsx").read_bytes)
+                download("Report", "design.html", (search / "design.html").read_bytes)
+                if (search / jobs.TRIALS_FILE).exists():
+                    download("Trial sheet", jobs.TRIALS_FILE, (search / jobs.TRIALS_FILE).read_bytes, main=True)
+            report_view((search / jobs.DESIGN_VIEW).read_text("utf-8"))
+        Command().set(*self._shown_words or ())

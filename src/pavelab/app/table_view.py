@@ -1,0 +1,40 @@
+"""A table as it was understood: each column with its unit and role, and the doubtful cells marked."""
+
+import re
+from collections.abc import Mapping
+
+from jinja2 import Environment, PackageLoader
+
+from pavelab.tables import Table
+from pavelab.tables.grid import text_of
+
+_FIRST_ROWS = 100
+_MARKED_ROWS = 200
+_TEMPLATES = Environment(loader=PackageLoader("pavelab.app", "static"), autoescape=True, trim_blocks=True)
+
+
+def table_html(table: Table, roles: Mapping[str, str]) -> str:
+    remarks = {cell: note.message for note in table.notes for cell in note.cells}
+    total = len(table.frame)
+    shown = sorted({*range(min(total, _FIRST_ROWS)), *sorted({row for row, _ in remarks})[:_MARKED_ROWS]})
+    understood = {name: values.to_numpy(dtype=object) for name, values in table.frame.items()}
+    written = {name: values.to_numpy(dtype=object) for name, values in table.original().items()}
+
+    def cell(row: int, name: str) -> tuple[str, str | None]:
+        remark = remarks.get((row, name))
+        return text_of(understood[name][row]) or (remark and text_of(written[name][row])) or "", remark
+
+    columns = [
+        {"label": c.label, "kind": c.kind, "role": roles.get(c.name, ""), "unit": _unit_line(c.kind, c.unit)}
+        for c in table.columns
+    ]
+    rows = [(_sheet_row(table, row), [cell(row, column.name) for column in table.columns]) for row in shown]
+    return _TEMPLATES.get_template("table.html").render(columns=columns, rows=rows, total=total)
+
+
+def _unit_line(kind: str, unit: str | None) -> str:
+    return "text" if kind == "category" else unit or "no unit"
+
+
+def _sheet_row(table: Table, row: int) -> str:
+    return re.findall(r"\d+", table.cell(row, table.columns[0].name))[-1]

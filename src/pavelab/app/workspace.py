@@ -1,0 +1,123 @@
+"""The folder that keeps the work. Every name in it is the app's own, never one that came from the browser."""
+
+import json
+import re
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pavelab.app.state import FORMAT, State
+from pavelab.errors import PavelabError
+from pavelab.files import write_files
+
+MODEL_FILE = "model.pavelab"
+CELLS_FILE = "cells.tsv"
+_STATE_FILE = "work.json"
+_REMOVED = "removed"
+_WORK_NAME = re.compile(r"([0-9]{3,9})-[a-z]+")
+
+
+def numbered(folder: Path, stem: str, marker: str) -> dict[int, Path]:
+    """The folders STEM-1, STEM-2 and so on that hold the file `marker`, by number."""
+    found = (re.fullmatch(rf"{stem}-([0-9]+)", path.parent.name) for path in folder.glob(f"{stem}-*/{marker}"))
+    return dict(sorted((int(match[1]), folder / match[0]) for match in found if match))
+
+
+def next_numbered(folder: Path, stem: str, suffix: str = "") -> Path:
+    """A name numbered after all the earlier ones, so that nothing is overwritten."""
+    taken = (re.match(rf"{stem}-([0-9]+)", path.name) for path in folder.iterdir())
+    return folder / f"{stem}-{max((int(match[1]) for match in taken if match), default=0) + 1}{suffix}"
+
+
+class Work:
+    """One table with its fits, or one worksheet. `state` is what the page that opened it knows."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.state = self._saved()
+
+    def _saved(self) -> State:
+        path = self.folder / _STATE_FILE
+        try:
+            content = json.loads(path.read_bytes())
+            if content["format"] <= FORMAT:
+                return State.model_validate(content)
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise PavelabError(f"{path} is missing or damaged. Open the files beside it from the start.") from error
+        raise PavelabError(f"{path} was written by a later pavelab. Upgrade pavelab to open it.")
+
+    def update(self, **sections: Any) -> None:
+        """Save these sections, and keep what another tab has saved in the others."""
+        _save(self.folder, self._saved().model_copy(update=sections))
+        self.state = self.state.model_copy(update=sections)
+
+    def changed_elsewhere(self) -> bool:
+        return self._saved() != self.state
+
+    @property
+    def changed(self) -> float:
+        return (self.folder / _STATE_FILE).stat().st_mtime
+
+    def address(self, page: str | None = None) -> str:
+        """A page of this work: by default, the one to take it up at."""
+        first = "sheet" if self.state.kind != "model" else "model" if self.fits() else "data"
+        return f"/work/{self.folder.name}/{page or first}"
+
+    def fits(self) -> dict[int, Path]:
+        """The folders of the finished fits, by number."""
+        return numbered(self.folder, "fit", MODEL_FILE)
+
+    def shown_fit(self) -> Path | None:
+        fits = self.fits()
+        return fits.get(self.state.fit or 0, fits[max(fits)]) if fits else None
+
+
+def _save(folder: Path, state: State) -> None:
+    write_files({folder / _STATE_FILE: state.model_dump_json(indent=2).encode()})
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.expanduser().absolute()
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise PavelabError(f"Cannot keep work in {folder}: {error.strerror}. Name another --folder.") from error
+
+    def names(self) -> list[str]:
+        """The folders that hold work, the last changed first."""
+        saved = [path for path in self.folder.glob(f"*/{_STATE_FILE}") if _WORK_NAME.fullmatch(path.parent.name)]
+        return [path.parent.name for path in sorted(saved, key=lambda path: -path.stat().st_mtime)]
+
+    def open(self, name: str) -> Work:
+        if name not in self.names():
+            raise PavelabError(f"There is no such work in {self.folder}.")
+        return Work(self.folder / name)
+
+    def create(self, state: State, files: dict[str, bytes]) -> Work:
+        folder = self._new_folder(state.kind)
+        write_files({folder / name: content for name, content in files.items()})
+        _save(folder, state)
+        return Work(folder)
+
+    def _new_folder(self, kind: str) -> Path:
+        earlier = (_WORK_NAME.fullmatch(p.name) for p in (*self.folder.glob("*"), *self.folder.glob(f"{_REMOVED}/*")))
+        numbers = count(max((int(match[1]) for match in earlier if match), default=0) + 1)
+        while True:
+            folder = self.folder / f"{next(numbers):03}-{kind}"
+            try:
+                with suppress(FileExistsError):  # another tab was quicker
+                    folder.mkdir(parents=True)
+                    return folder
+            except OSError as error:
+                raise PavelabError(f"Cannot write in {self.folder}: {error.strerror}.") from error
+
+    def remove(self, work: Work) -> Path:
+        """Take the work off the list. Its files move to removed/, and nothing is deleted."""
+        place = self.folder / _REMOVED / work.folder.name
+        try:
+            place.parent.mkdir(exist_ok=True)
+            return work.folder.rename(place)
+        except OSError as error:
+            raise PavelabError(f"Cannot move {work.folder}: {error.strerror}. Close its files first.") from error
