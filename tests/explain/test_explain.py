@@ -18,11 +18,11 @@ SMA = example_path("sma.csv")
 @pytest.fixture(scope="module")
 def simulated():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"Passing 0.075 mm": rng.uniform(2, 10, 60), "Passing 4.75 mm": rng.uniform(30, 60, 60)})
-    frame = frame.assign(**{"Pb (%)": rng.uniform(4, 7, 60), "Idle": rng.normal(size=60)})
-    frame["Plastic $x$"] = rng.choice(["PE", "PET", "None"], 60)
+    frame = pd.DataFrame({"Passing 0.075 mm": rng.uniform(2, 10, 100), "Passing 4.75 mm": rng.uniform(30, 60, 100)})
+    frame = frame.assign(**{"Pb (%)": rng.uniform(4, 7, 100), "Idle": rng.normal(size=100)})
+    frame["Plastic $x$"] = rng.choice(["PE", "PET", "None"], 100)
     straight = 20 - 0.5 * frame.iloc[:, 0] + 0.1 * frame.iloc[:, 1] + 2 * (frame["Plastic $x$"] == "PET")
-    return frame.assign(MS=straight - 2 * (frame["Pb (%)"] - 5.5) ** 2 + rng.normal(0, 0.3, 60), Straight=straight)
+    return frame.assign(MS=straight - 2 * (frame["Pb (%)"] - 5.5) ** 2 + rng.normal(0, 0.3, 100), Straight=straight)
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,9 @@ from pavelab.design.readings import Mixes
 _MOST_CONSIDERED = 2500
 # The worth of the most informative trial, in standard deviations of the goal, even with no gain in sight.
 _CURIOSITY = 0.01
+_LUCKY = 0.9  # the quantile of its possible results
+_SHORTLIST = 10  # mixes for each trial
+_ALL_BUT_THE_SAME = 0.99  # closeness to a tested mix
 _SAME_MIX = 1e-4  # standard deviations
 
 
@@ -26,9 +29,10 @@ def choose_trials(
 ) -> np.ndarray:
     """Rows of the pool to test next, the most promising first. None is a tested mix, nor `done`, nor a repeat.
 
-    With goals, a mix is worth its expected improvement on the best tested mix that meets the limits, counting only
-    results that pass. Without, it is worth its probability of passing times the uncertainty about it. The errors grow
-    with the distance from the tested mixes, and each choice lowers the worth of the mixes near it.
+    With goals, a mix is worth its predicted gain on the best tested mix that meets the limits, times its probability of
+    passing. Every third trial explores: it counts the gain that a lucky result would bring. Without goals, a mix is
+    worth its probability of passing times the uncertainty about it, which grows with the distance from the tested
+    mixes. Each choice lowers the worth of the mixes near it.
     """
     brief, listed = judge.brief, listed or {}
     twins = _tested_twins(judge, pool.inputs)
@@ -42,25 +46,25 @@ def choose_trials(
     widening = judge.coverage.widening(coded)
     results = judge.errors.results(pool.predicted[rows], widening, brief.targets)
     possible = Mixes(coded, results, {name: values[rows] for name, values in listed.items()})
-    passes = _passes(judge, possible)
+    chance = _passes(judge, possible).mean(axis=1)
     margin = pool.margins[rows].min(axis=1, initial=np.inf)
     # Where nothing may pass, the nearest misses teach most; a recipe that breaks a limit by itself comes last.
-    hope = passes.mean(axis=1) + _CURIOSITY / (1 - np.minimum(margin, 0)) ** 2
-    information = widening**2 * hope
-    drawn = [goal.sign * goal.reading.of(possible) for goal in brief.goals]
-    reached = _reached_so_far(judge, twins, listed)
-    predicted = gains(pool, brief.goals)[rows]
+    information = widening**2 * (chance + _CURIOSITY / (1 - np.minimum(margin, 0)) ** 2)
+    information /= information.max() or 1
+    predicted, reached = gains(pool, brief.goals)[rows], _reached_so_far(judge, twins, listed)
+    lucky = np.reshape(
+        [np.quantile(goal.sign * goal.reading.of(possible), _LUCKY, axis=1) for goal in brief.goals], predicted.T.shape
+    ).T
 
     chosen: list[int] = []
-    novelty = np.ones(len(rows))
+    novelty = np.where(judge.coverage.nearest_tested(coded) > _ALL_BUT_THE_SAME, 1e-6, 1.0)
     for turn in range(min(count, len(rows))):
-        worth = information / (information.max() or 1)
+        worth = information
         if brief.goals:
-            if turn == 0 or len(drawn) > 1:  # with several goals, each trial weighs them afresh
-                weights = rng.dirichlet(np.ones(len(drawn))) if turn else np.ones(len(drawn))
-                improvement = _expected_improvement(drawn, predicted, reached, weights, passes)
-            worth = _CURIOSITY * worth + improvement
-        worth = np.where(novelty > 1e-9, np.nan_to_num(worth) * novelty, -1)
+            weights = rng.dirichlet(np.ones(len(brief.goals))) if turn else np.ones(len(brief.goals))
+            hoped_for = lucky if turn % 3 == 2 else predicted
+            worth = _CURIOSITY * information + chance * _gain(hoped_for, reached, weights, chance, _SHORTLIST * count)
+        worth = np.where(novelty > 1e-9, worth * novelty, -1)
         if worth.max() < 0:
             break
         chosen.append(int(worth.argmax()))
@@ -96,14 +100,21 @@ def _reached_so_far(judge: Judge, twins: np.ndarray, listed: Mapping[str, np.nda
     return values[suits & _passes(judge, tested)[:, 0] & np.isfinite(values).all(axis=1)]
 
 
-def _expected_improvement(
-    drawn: list[np.ndarray], predicted: np.ndarray, reached: np.ndarray, weights: np.ndarray, passes: np.ndarray
+def _gain(
+    goals: np.ndarray, reached: np.ndarray, weights: np.ndarray, chance: np.ndarray, shortlist: int
 ) -> np.ndarray:
-    """Of a weighted sum of the standardised goals. Until a tested mix passes, all above the poorest is a gain."""
-    usable = np.ma.masked_invalid(predicted)
-    spread = usable.std(axis=0).filled(1)
+    """How far each mix is ahead in a weighted sum of the standardised goals.
+
+    The mark is the best tested mix. That one was probably lucky, and chasing it sends trials to wherever the errors
+    are widest; so the mark drops until a shortlist of the mixes that may well pass is ahead of it.
+    """
+    spread = np.ma.masked_invalid(goals).std(axis=0).filled(1)
     weights = weights / np.where(spread > 0, spread, 1)
-    best = (reached @ weights).max() if len(reached) else usable.min(axis=0).filled(0) @ weights
     with np.errstate(invalid="ignore"):
-        gain = sum(weight * values for weight, values in zip(weights, drawn, strict=True)) - best
-    return np.mean(np.where(np.isfinite(gain) & passes, np.maximum(gain, 0), 0), axis=1)
+        scores = goals @ weights
+    usable = np.isfinite(scores)
+    rivals = np.sort(scores[usable & (chance >= chance.max() / 2)])[-shortlist:]
+    if not len(rivals):
+        return np.zeros(len(goals))
+    mark = min(rivals[0], (reached @ weights).max()) if len(reached) else rivals[0]
+    return np.where(usable, np.maximum(scores - mark, 0), 0)

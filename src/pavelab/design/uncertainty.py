@@ -87,6 +87,10 @@ class Coverage:
         variance = 1 - np.sum(self._explained(self._points(coded)) ** 2, axis=1)
         return np.minimum(np.sqrt((np.maximum(variance, 0) + _NOISE) / self._held_out), _MOST_WIDENING)
 
+    def nearest_tested(self, coded: np.ndarray) -> np.ndarray:
+        """Each row's closeness to the tested mix that is most like it."""
+        return kernel_matrix("matern32", self._points(coded), self._tested).max(axis=1)
+
     def closeness(self, coded: np.ndarray, row: int) -> np.ndarray:
         """How much each row has in common with one of them, from 1 for the same mix to 0."""
         points = self._points(coded)

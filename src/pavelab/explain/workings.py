@@ -1,12 +1,14 @@
 """What a particular learner has to show of its inside."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pavelab.fitting.model import Model
 from pavelab.fitting.training import train
+from pavelab.forms.expression import quoted
 from pavelab.forms.kernel import KernelExpansion
 from pavelab.forms.network import DenseNetwork
 from pavelab.models.registry import make_learner, split_spec
@@ -60,7 +62,7 @@ def _network_weights(network: DenseNetwork, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["to", "from", "weight"])
 
 
-def _refitted(model: Model, target: int, **parameters: object) -> object:
+def _refitted(model: Model, target: int, **parameters: Any) -> Any:
     recipe, rows = model.recipe, model.data.measured_rows(target)
     return train(model.data, target, rows, model.fits[target].learner, recipe.seed, recipe.features, **parameters)[1]  # type: ignore[arg-type]
 
@@ -70,11 +72,12 @@ def _out_of_bag(model: Model, target: int) -> pd.DataFrame | None:
     if settings["extra"]:
         return None
     for trees in sorted({max(1, round(share * settings["n_estimators"])) for share in _FOREST_SIZES}):
-        predicted = _refitted(model, target, n_estimators=trees).out_of_bag_  # type: ignore[attr-defined]
+        predicted = _refitted(model, target, n_estimators=trees).out_of_bag_
         voted = ~np.isnan(predicted)
         steps.append((trees, rmse(measured[voted], predicted[voted]) if voted.any() else np.nan))
     return pd.DataFrame(steps, columns=["trees", "rmse"])
 
 
 def _equations(model: Model, target: int, names: list[str]) -> pd.DataFrame:
-    return _refitted(model, target).equation_table(names)  # type: ignore[attr-defined]
+    found, written = _refitted(model, target).equations_, [quoted(name) for name in names]
+    return found.drop(columns="expression").assign(equation=[e.text(written) for e in found["expression"]])

@@ -261,8 +261,8 @@ def _working_blocks(model: Model, target: TargetExplanation) -> list[Block]:
         return []
     blocks: list[Block] = [Heading("Inside the model", 3), Code(f"{label}: {fit.learner}", inside.text)]
     if inside.equations is not None:
-        note = "Each is the best found of its size. The errors are on the rows that they were fitted to."
-        blocks.append(Grid(f"Equations {label}", inside.equations, note))
+        note = "Each is the best found of its size. These errors chose among them, so they flatter the chosen one."
+        blocks.append(Grid(f"Equations {label}", inside.equations.rename(columns=str.capitalize), note))
     if inside.network is not None:
         note = "For inputs in their own units: the scaling is folded into the first and last layers."
         blocks.append(Grid(f"Weights {label}", inside.network.rename(columns=str.capitalize), note, shown_rows=40))
