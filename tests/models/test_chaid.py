@@ -76,6 +76,13 @@ def test_missing_values_join_the_group_that_they_resemble_or_stand_alone(result,
     assert model.predict([[1], [2], [3], [np.nan]]) == pytest.approx([10, 20, 30, result])
 
 
+def test_a_hundred_categories_merge_into_their_two_kinds():
+    codes = np.repeat(np.arange(100.0), 2)[:, None]
+    y = 10 * (codes[:, 0] % 3 == 0) + np.tile([-1, 1], 100)
+    rules = CHAIDRegressor(categorical_features=[0]).fit(codes, y).form_.rules
+    assert [rule.intercept for rule in rules] == [10, 0]
+
+
 def test_exactly_one_leaf_takes_any_row():
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.uniform(0, 9, 3300), rng.integers(8, size=3300), rng.integers(5, size=3300)])

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from scipy import special
 
+#: Among more categories than this, trying every pair takes too long, so only neighbours by mean are tried.
+_MANY_CATEGORIES = 30
+
 
 class Group(NamedTuple):
     """The rows at some `levels` of an input: how many, their mean result, and its sum of squares about that mean."""
@@ -49,7 +52,11 @@ def merge_alike(groups: list[Group], ordered: bool, floating: int | None, alpha:
     likeness = cache(log_p_value)
     while len(groups) > 1:
         last = len(groups) - 1
-        if not ordered:
+        if not ordered and len(groups) > _MANY_CATEGORIES:
+            pairs = [
+                (min(pair), max(pair)) for pair in pairwise(sorted(range(len(groups)), key=lambda n: groups[n].mean))
+            ]
+        elif not ordered:
             pairs = list(combinations(range(len(groups)), 2))
         elif groups[last].levels == (floating,):
             pairs = [*pairwise(range(last)), *((other, last) for other in range(last))]

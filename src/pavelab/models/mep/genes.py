@@ -201,7 +201,7 @@ def _log_error(task: Task, values: np.ndarray, row: int, low: float, high: float
             return np.inf
         slope = covariance / novel
         if not task.absolute_error:
-            return np.log(max(1 - slope * covariance / rows, 1e-5))
+            return np.log(max(1 - float(slope * covariance) / rows, 1e-5))
 
     total = zero
     for i in range(rows):

@@ -137,7 +137,7 @@ class Search:
             absolute_error=rows.absolute_error,
             allow_poles=rows.allow_poles,
             max_size=room,
-            parsimony=self.parsimony,
+            parsimony=self.parsimony if rows.scaling else 0.0,  # plain MEP is ranked by error alone
         )
         values = np.vstack([columns[varying] * factors[:, None], np.outer(numbers, np.ones(len(sample)))])
         terminals: list[Scaled] = [*zip(factors, map(Term.input, varying.tolist()), strict=True)]
