@@ -77,7 +77,7 @@ def test_aggregates_make_room_for_cement_and_the_ratio_follows(concrete):
 
 
 def test_a_chosen_ratio_moves_its_parts_and_adds_no_new_ingredient(concrete):
-    new, possible = changed(concrete, **{"w/b": 0.4})
+    new, possible = changed(concrete, steps=np.ones(6), **{"w/b": 0.4})
     assert possible.all() and ((new["Fly ash (kg/m3)"] == 0) == (concrete["Fly ash (kg/m3)"] == 0)).all()
     np.testing.assert_allclose(new.iloc[:, 2] / (new.iloc[:, 0] + new.iloc[:, 1]), 0.4)
 

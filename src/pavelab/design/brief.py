@@ -199,7 +199,7 @@ def _weighted_total(name: str, key: str, factors: Mapping[str, Any], readings: R
     ]
     if others and all(part.column is not None for part in parts):
         remarks.append(f"{name} counts nothing for {', '.join(others)}.")
-    total = combined(name, None, lambda *amounts: sum(w * a for w, a in zip(weights, amounts, strict=True)), parts)
+    total = combined(name, None, lambda *amounts: np.stack(np.broadcast_arrays(*amounts), axis=-1) @ weights, parts)
     return replace(total, key=key)
 
 

@@ -193,10 +193,11 @@ def _with_usual_conditions(brief: Brief, table: Table | None) -> Brief:
         standard = alike & (X[:, j] == 28)
         if model.inputs[j].quantity_key == "age" and model.inputs[j].unit in (None, "day") and standard.any():
             alike = standard
-    counts = pd.DataFrame(X[alike][:, free]).value_counts() if free else ()
-    if not len(counts):
+    combinations = X[alike][:, free]
+    combinations, counts = np.unique(combinations[~np.isnan(combinations).any(axis=1)], axis=0, return_counts=True)
+    if not combinations.size:
         return brief
-    usual = dict(zip(free, counts.index[0], strict=True))  # type: ignore[union-attr]
+    usual = dict(zip(free, combinations[counts.argmax()].tolist(), strict=True))
     remarks = []
     for j, value in usual.items():
         variable = model.inputs[j]

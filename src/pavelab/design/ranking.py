@@ -53,7 +53,7 @@ def trade_offs(judged: Judged, goals: Sequence[Goal]) -> np.ndarray:
 
 def spread_out(order: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
     """The first rows in that order that are not near an earlier one."""
-    chosen = []
+    chosen: list[int] = []
     while len(order) and len(chosen) < count:
         chosen.append(order[0])
         order = order[np.linalg.norm(points[order] - points[order[0]], axis=1) > _APART]

@@ -113,8 +113,13 @@ class Readings:
                 self.known[header] = replace(worked_out, name=f"{reading.name} worked out")
 
     def _add(self, variable: Variable, name: str, of: Callable[..., np.ndarray], **place: object) -> None:
-        sieve = None if variable.quantity_key == "retained" else variable.sieve_mm
-        self.known[variable.name] = Reading(name, variable.unit, of, variable.quantity_key, sieve_mm=sieve, **place)  # type: ignore[arg-type]
+        reading = Reading(name, variable.unit, of, variable.quantity_key, sieve_mm=variable.sieve_mm, **place)  # type: ignore[arg-type]
+        self.known[variable.name] = reading
+        if variable.quantity_key == "retained":  # a band bounds what passes, which only a cumulative figure tells
+            self.known[variable.name] = replace(reading, sieve_mm=None)
+            if variable.sieve_mm and "cum" in variable.name.lower():
+                passing = combined(f"Passing {variable.sieve_mm:g} mm", "%", lambda retained: 100 - retained, [reading])
+                self.known.setdefault(passing.name, replace(passing, sieve_mm=variable.sieve_mm))
 
     def find(self, name: str) -> Reading:
         """In the unit that the name carries, if any. Raises UnavailableError for a quantity that the model lacks."""

@@ -64,6 +64,7 @@ def make_space(brief: Brief, relations: Relations, rng: np.random.Generator) -> 
     masked = np.where(np.isin(np.arange(X.shape[1]), [j for j in fixed if is_condition(model.inputs[j])]), 0, X)
     anchors = X[rng.permutation(np.unique(np.nan_to_num(masked, nan=np.inf), axis=0, return_index=True)[1])]
     low, high = np.tile(lowest, (len(anchors), 1)), np.tile(highest, (len(anchors), 1))
+    kinds: list[tuple[np.ndarray, np.ndarray]]
     kinds = [(X[:, j], anchors[:, j]) for j, variable in enumerate(model.inputs) if variable.categories]
     kinds += [(X[:, j] > 0, anchors[:, j] > 0) for group in relations.exclusive if group.needed for j in group.columns]
     for of_rows, of_anchors in kinds:
@@ -128,5 +129,5 @@ def _step(seen: np.ndarray) -> float:
     if len(seen) < 2:
         return 1e-9
     seen = seen[1:] if seen[0] == 0 and len(seen) > 2 else seen
-    step = 10.0 ** np.floor(np.log10(np.ptp(seen) / 50))
+    step = min(1.0, 10.0 ** np.floor(np.log10(np.ptp(seen) / 50)))
     return min(step, resolution(seen)) if len(seen) <= 6 else step

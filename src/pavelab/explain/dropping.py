@@ -19,7 +19,8 @@ def drop_weakest(
     """
     data, measured = model.data, model.measured(target)
     kept = list(range(len(data.inputs)))
-    steps = [{"dropped": None, "inputs": len(kept), **headline_scores(measured, model.fits[target].new_mix.predicted)}]
+    scores = headline_scores(measured, model.fits[target].new_mix.predicted)
+    steps: list[dict[str, object]] = [{"dropped": None, "inputs": len(kept), **scores}]
     going = weakest_first[: len(kept) - 1]
     for count, name in enumerate(going):
         kept.remove(position_of(name, data.inputs))

@@ -70,7 +70,7 @@ def analyse(
     For the prepared table, `by_binder` maps a dosage by aggregate weight to the binder content's column, and `by_type`
     maps a content to the column of its type.
     """
-    data = prepare(table, target, inputs, ignore=ignore, group=group) if as_list(target) else None
+    data = prepare(table, target, inputs, ignore=ignore, group=group) if target else None
     rows = np.arange(len(table.frame)) if data is None else data.rows
     causes, effects = (list(data.inputs), list(data.targets)) if data else _roles(table, inputs, ignore)
     coded = np.column_stack([variable.code(table, variable.name)[rows] for variable in (*causes, *effects)])
@@ -155,7 +155,7 @@ def analysis_summary(result: TableAnalysis) -> dict[str, Any]:
         "verdicts": [verdict.text for verdict in _verdicts(result)],
         "rows": len(result.rows),
         "statistics": describe(result.table).to_dict("index"),
-        **{method: nested(analysis.correlations(result.numbers, method)) for method in ("pearson", "spearman")},  # type: ignore[arg-type]
+        **{method: nested(analysis.correlations(result.numbers, method)) for method in ("pearson", "spearman")},
         "relations": result.relations,
         "vif": result.inflation.rename(result.headers).to_dict(),
         "pca": components

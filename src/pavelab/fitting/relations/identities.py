@@ -1,5 +1,6 @@
 """Identities that show in the rows themselves: sums, shares, ratios and products."""
 
+import math
 from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
@@ -65,8 +66,9 @@ def linear_identity(
         fewer = [other for other in terms if other != term]
         if fewer and holds(fewer, _trimmed_fit(rows, column, fewer)):
             terms = fewer
-    # With hardly more different rows than terms, anything fits.
-    if len(np.unique(rows[:, terms], axis=0)) < 2 * len(terms) + 2:
+    # With hardly more different rows than terms, anything fits. Three levels on one line, met again and again, will do.
+    needed = 3 if len(terms) == 1 and len(rows) >= 2 * _LEAST_ROWS else 2 * len(terms) + 2
+    if len(np.unique(rows[:, terms], axis=0)) < needed:
         return None
     terms.sort()
     factors = _trimmed_fit(rows, column, terms)
@@ -150,7 +152,7 @@ def ratio_identity(X: np.ndarray, column: int, amounts: Sequence[Amount], name: 
             if usable.sum() < _LEAST_ROWS or (product and first > second):
                 continue
             fitted = float(np.median(values[usable] / combined[usable]))
-            for factor in (10.0 ** np.round(np.log10(abs(fitted))), fitted):
+            for factor in (10.0 ** round(math.log10(abs(fitted) or 1)), fitted):
                 if agrees(values, factor * combined, 0.6 * step + 0.01 * np.abs(values), 0.15):
                     pairs = np.unique(table[[first, second]][:, usable], axis=1)
                     miss = float(np.mean(np.abs(values - factor * combined)[usable]))

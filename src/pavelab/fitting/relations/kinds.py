@@ -1,7 +1,7 @@
 """The kinds of relation among inputs, and the repair of rows that break them. All work on coded matrices."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -70,7 +70,9 @@ class Relations:
     @property
     def texts(self) -> list[str]:
         """Each relation as an equation or a sentence."""
-        return [relation.text for relation in (*self.derived, *self.balances, *self.exclusive, *self.ordered)]
+        every: list[Derived | Balance | Exclusive | Ordered]
+        every = [*self.derived, *self.balances, *self.exclusive, *self.ordered]
+        return [relation.text for relation in every]
 
     @property
     def computed(self) -> set[int]:
@@ -90,7 +92,7 @@ class Relations:
         self._keep_order(rows, held)
         fixed = [relation for relation in self.derived if relation.column in held and not relation.follows]
         chosen = set(range(rows.shape[1])) - self.computed - set(held)
-        first = {column for relation in (*fixed, *self.balances) for column in relation.gives}
+        first = {j for relation in fixed for j in relation.gives} | {j for b in self.balances for j in b.gives}
         for movers in (chosen & first, chosen):
             self._close_gaps(rows, original, held, sorted(movers))
         possible = ~(np.abs(self._gaps(rows, original, held)) > _CLOSE).any(axis=1)
@@ -137,12 +139,16 @@ class Relations:
                 slopes.append(np.where(stuck[:, None], 0, slope))
             moves = np.linalg.pinv(np.stack(slopes, axis=2), rtol=1e-7) @ gaps[off, :, None]
             moved = values[:, movers] - moves[..., 0] * self.spread[movers]
-            rows[np.ix_(off, movers)] = np.clip(moved, self.low[movers], self.high[movers])
+            rows[off[:, None], movers] = np.clip(moved, self.low[movers], self.high[movers])
 
     def _round(
         self, rows: np.ndarray, original: np.ndarray, held: Collection[int], chosen: list[int], steps: np.ndarray
     ) -> None:
         rows[:, chosen] = np.round(np.round(rows[:, chosen] / steps[chosen]) * steps[chosen], 12)
+        for relation in self.derived:  # a chosen ratio must still hold
+            if relation.column in held and (free := [column for column in relation.gives if column in chosen]):
+                replace(self, balances=())._close_gaps(rows, original, held, free)
+                rows[:, free] = np.round(rows[:, free], 6)
         for balance in self.balances:  # shares must still add up, so the largest takes what rounding left over
             if balance.low == balance.high and (free := [column for column in balance.columns if column in chosen]):
                 largest = max(free, key=lambda column: np.nansum(rows[:, column]))
