@@ -11,7 +11,7 @@ from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.training import FeatureChoice
 from pavelab.fitting.trials import Fitter, Trials
-from pavelab.models.base import require_choice
+from pavelab.models.parameters import require_choice
 from pavelab.models.registry import LEARNERS, make_learner
 from pavelab.validation.parallel import Progress, Workers
 from pavelab.validation.search import Search, candidates

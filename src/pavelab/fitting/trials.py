@@ -68,15 +68,18 @@ class Trials:
             predict = train(self.data, target, parts.training, model, seed, self.features, **settings)[0].predict
         else:
             predict = model(self.data, target, parts.training)
-        predicted = {"test": predict(self.data.X[parts.test])}
-        scores = {"training_rows": len(parts.training), "test_rows": len(parts.test)}
-        result: dict[str, Any] = {**scores, **_scores(y[parts.test], predicted["test"])}
+        in_first_round = run < self.scheme.folds
+        predicted = {
+            part: np.nan_to_num(predict(self.data.X[rows]), nan=np.nan, posinf=np.nan, neginf=np.nan)
+            for part, rows in parts._asdict().items()
+            if len(rows) and (in_first_round or part != "training")
+        }
+        result: dict[str, Any] = {"training_rows": len(parts.training), "test_rows": len(parts.test)}
+        result |= _scores(y[parts.test], predicted["test"])
         result["baseline_rmse"] = rmse(y[parts.test], y[parts.training].mean())
         if len(parts.validation):
-            predicted["validation"] = predict(self.data.X[parts.validation])
             result["validation_rmse"] = _scores(y[parts.validation], predicted["validation"])["rmse"]
-        if run < self.scheme.folds:
-            predicted["training"] = predict(self.data.X[parts.training])
+        if in_first_round:
             result["predicted"] = {part: values.tolist() for part, values in predicted.items()}
         return result | {"settings": written_settings(settings)}
 

@@ -8,13 +8,26 @@ import pandas as pd
 
 from pavelab.fitting.comparison import Comparison
 from pavelab.numbers import readable, with_unit
-from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Heading, Paragraph, Verdict
+from pavelab.reports.document import (
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Document,
+    Facts,
+    Grid,
+    Heading,
+    Paragraph,
+    Tone,
+    Verdict,
+)
 from pavelab.reports.figures.scores import parity_figure
 from pavelab.reports.figures.validation import runs_figure
 from pavelab.reports.scores import parts_grid, score_blocks
 from pavelab.validation.significance import friedman
 
 _SIGNIFICANT = 0.05
+_WEAK_R2 = 0.5
 _LEAST_RUNS_TO_TEST = 5
 _MOST_PARITY_PANELS = 6
 _RUN_COLUMNS = {
@@ -118,14 +131,15 @@ def _verdict(comparison: Comparison, position: int) -> Verdict:
         return Verdict(f"{target.label}: {best} has {figure}, in {runs} split{'s' * (runs > 1)}.", "warning", detail)
     low, high = (readable(value, 3) for value in np.quantile(errors[best], [0.05, 0.95]))
     detail = f"Nine splits in ten give {low} to {high}. {baseline}"
+    tone: Tone = "warning" if pooled < _WEAK_R2 else "good"
     if len(errors) == 1:
-        return Verdict(f"{target.label}: {best} has a mean {figure}.", "good", detail)
+        return Verdict(f"{target.label}: {best} averages {figure}.", tone, detail)
     pairs = [pair for pair in comparison.pair_tests(position) if pair.first == best]
     if tied := [pair.second for pair in pairs if pair.corrected_p >= _SIGNIFICANT]:
         detail += f" Its lead over {', '.join(tied)} is within what chance gives on a table of this size."
     else:
         detail += " Its lead holds after allowing for the overlap of the splits."
-    return Verdict(f"{target.label}: {best} has the least mean error, {figure}.", "good", detail)
+    return Verdict(f"{target.label}: {best} has the least mean error, {figure}.", tone, detail)
 
 
 def _summary_grid(comparison: Comparison, position: int) -> Grid:
@@ -142,6 +156,9 @@ def _summary_grid(comparison: Comparison, position: int) -> Grid:
         **({"failed_runs": "Failed runs"} if summary["failed_runs"].any() else {}),
     }
     note = "Means over the runs' test parts; R² pools their errors."
+    if comparison.trials.run_counts[position] == 1:
+        columns = {"rmse_mean": f"RMSE{unit}", "mae_mean": f"MAE{unit}", "r_mean": "R", "r2_mean": "R²"}
+        note = "On the test part."
     if len(summary) > 1:
         note += " The best of several is a little flattered by being picked."
     frame = summary[list(columns)].rename(columns=columns).rename_axis("Model").reset_index().dropna(axis=1, how="all")
@@ -230,8 +247,7 @@ def _first_round_blocks(comparison: Comparison, position: int, tolerance: float 
     trials, best = comparison.trials, next(iter(comparison.values(position)))
     blocks: list[Block] = [Heading("A closer look", 3)]
     if trials.scheme.name != "k-fold":
-        blocks += [Paragraph("One split is partly luck: the means above are the better guide.")] * (
-            trials.scheme.runs > 1
-        )
+        if trials.scheme.runs > 1:
+            blocks.append(Paragraph("One split is partly luck: the means above are the better guide."))
         blocks += split_blocks(comparison, position)
     return blocks + held_out_blocks(comparison, position, best, tolerance)

@@ -56,7 +56,7 @@ def run(setting: Setting) -> Study:
     chosen, components = _by_components(data)
     splits = scheme(runs=setting.runs or _RUNS, test_share=0.25)
     protocol = setting.during(0, 0.5, "random splits").by_row(chosen, MODELS, splits)
-    sound = setting.during(0.5, 0.75, "by mix").soundly(data, MODELS)
+    sound = setting.during(0.5, 0.75, "by mix").soundly(data, MODELS, folds=4)  # 75 % to learn from, as in the paper
 
     results: list[Result] = []
     blocks: list[Block] = [*components]

@@ -31,7 +31,8 @@ _USELESS_R2 = 0.2
 _VERDICTS = {
     "published": Verdict(
         "The paper's study, on the paper's own table.",
-        detail="The last column is the error to expect on mixes unlike those tested.",
+        detail="The last column is for a new binder series of the same materials. Even that is hopeful, as some series "
+        "nearly repeat others.",
     ),
     "user": Verdict(
         "The paper's study, on your file.",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from pavelab.errors import PavelabError
-from pavelab.models.base import require_choice
+from pavelab.models.parameters import require_choice
 from pavelab.models.registry import split_spec
 
 Search = Literal["grid", "random"]

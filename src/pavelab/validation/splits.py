@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from pavelab.errors import PavelabError
-from pavelab.models.base import require_choice
 from pavelab.models.folds import folds_by_mix, hold_out_mixes
+from pavelab.models.parameters import require_choice
 
 SchemeName = Literal["monte-carlo", "holdout", "three-way", "k-fold"]
 
