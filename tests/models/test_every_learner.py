@@ -23,6 +23,9 @@ QUICK = {
     "random-forest": {"n_estimators": 10},
     "extra-trees": {"n_estimators": 10},
     "xgboost": {"n_estimators": 30},
+    "mep": {"rounds": 5, "generations": 5},
+    "anfis-ga": {"epochs": 10},
+    "anfis-pso": {"epochs": 10},
 }
 every_learner = pytest.mark.parametrize("name", LEARNERS)
 

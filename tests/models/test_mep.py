@@ -88,7 +88,7 @@ def test_gathering_factors_changes_a_gene_only_by_scale_and_shift():
 
 def test_a_sum_becomes_separate_terms():
     term = (constant(3) - (x0 + 2).apply("log")) + constant(0.5) * (x1 * x2 - 4)
-    assert [part.expression().text("abc") for part in summands(term)] == ["log((a + 2.0))", "b * c"]
+    assert [part.expression().text("abc") for part in summands(term)] == ["log(a + 2.0)", "b * c"]
 
 
 @pytest.mark.parametrize("op", OPERATOR_NAMES)

@@ -131,7 +131,7 @@ def test_xls(tmp_path):
         for column, cell in enumerate(cells, 1):
             sheet.write(row, column, cell)
     sheet.row(5).set_cell_error(3, "#DIV/0!")
-    sheet.write(5, 2, 5.5)
+    sheet.write(5, 2, 0.055, xlwt.easyxf(num_format_str="0.0%"))
     sheet.merge(4, 5, 1, 1)
     book.save(tmp_path / "lab.xls")
     table = read(tmp_path / "lab.xls")

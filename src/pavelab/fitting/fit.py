@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from pavelab.errors import PavelabError
 from pavelab.files import PathLike
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.model import Model, Recipe, TargetFit, Trial
 from pavelab.fitting.predictor import Predictor
 from pavelab.fitting.prepare import Names, as_list, prepare
-from pavelab.fitting.training import FeatureChoice, train
+from pavelab.fitting.training import FeatureChoice, predict_held_out, train
 from pavelab.models.folds import Split, folds_by_mix
+from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.registry import LEARNERS, make_learner
 from pavelab.models.threads import one_blas_thread
 from pavelab.tables import Table, read
@@ -56,10 +56,12 @@ def fit(
     features : "engineered" or "plain". By default only "auto" gets engineered features.
     progress : called with the share done and what is being done. An exception from it stops the fit.
     """
+    require_choice("features", features, (None, "engineered", "plain"))
+    require_number("seed", seed, 0, 2**31 - 1, whole=True)
     table = read(data, sheet)
     recipe = Recipe(
-        file=table.path and str(table.path),
-        reading=(("--sheet", table.sheet),) if table.sheet else (),
+        file=str(table.path) if table.path else None,
+        reading=table.options,
         targets=tuple(as_list(target)),
         inputs=tuple(as_list(inputs)),
         ignore=tuple(as_list(ignore)),
@@ -76,8 +78,6 @@ def fit(
 
 def fit_dataset(data: Dataset, recipe: Recipe, progress: Progress | None = None) -> Model:
     """Fit `recipe.models` to a dataset whose roles are settled, such as that of an earlier model."""
-    if recipe.features not in (None, "engineered", "plain"):
-        raise PavelabError(f"The features are 'engineered' or 'plain', not {recipe.features!r}.")
     candidates = list(dict.fromkeys(name for spec in recipe.models for name in (LEARNERS if spec == "all" else [spec])))
     for spec in candidates:
         make_learner(spec)  # a misspelt name is refused before any work
@@ -126,8 +126,8 @@ def _fit_target(data: Dataset, target: int, candidates: list[str], recipe: Recip
 
     def run(job: _Job) -> tuple[np.ndarray, tuple[Predictor, Sequence[str]] | None]:
         features = recipe.features if job.spec in candidates else None
-        predictor, learner = train(data, target, rows[job.split[0]], job.spec, recipe.seed, features)  # type: ignore[arg-type]
-        predicted = predictor.predict(data.X[rows[job.split[1]]])
+        predictor, learner = train(data, target, rows[job.split[0]], job.spec, recipe.seed, features)
+        predicted = predict_held_out(predictor, data, target, rows[job.split[0]], rows[job.split[1]])
         return predicted, None if job.by else (predictor, getattr(learner, "remarks_", ()))
 
     held_out: dict[str, dict[str, np.ndarray]] = {by: {} for by in splits}
@@ -170,7 +170,7 @@ def _in_threads(run: Callable[[_Job], tuple], jobs: list[_Job], progress: Progre
 
 
 def _least_error(y: np.ndarray, held_out: dict[str, np.ndarray], rows: np.ndarray) -> str:
-    return min(held_out, key=lambda spec: np.nan_to_num(np.sum((y - held_out[spec])[rows] ** 2), nan=np.inf))
+    return min(held_out, key=lambda spec: np.sum((y - held_out[spec])[rows] ** 2))
 
 
 def _chosen_without_peeking(y: np.ndarray, held_out: dict[str, np.ndarray], folds: list[Split]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ class Recipe(Record):
     group: str | None = None
     source: str | None = None
     models: tuple[str, ...]
-    features: str | None = None
+    features: Literal["engineered", "plain"] | None = None
     seed: int
 
 
@@ -90,7 +90,9 @@ class Model(Record):
     def _parts_agree(self) -> Self:
         for position, (_, fit) in enumerate(zip(self.targets, self.fits, strict=True)):
             trials = [trial for trial in (fit.new_mix, fit.new_source) if trial]
-            by_row = [array for t in trials for array in (t.predicted, t.calibration.errors, t.calibration.weights)]
+            by_row: list[np.ndarray] = [
+                array for t in trials for array in (t.predicted, t.calibration.errors, t.calibration.weights)
+            ]
             by_input = [fit.domain.low, fit.domain.high, fit.domain.ever_blank, fit.predictor.features.fill]
             for arrays, length in ((by_row, len(self.measured(position))), (by_input, len(self.inputs))):
                 if any(array.shape != (length,) for array in arrays):
@@ -133,7 +135,8 @@ class Model(Record):
         """
         mixes_needed(level)
         if isinstance(new, Mapping):
-            new, settings = None, {**new, **(settings or {})}
+            settings = {**new, **(settings or {})}
+            new = None
         table = self.table_of(None if new is None else read(new), settings)
         coded, known_source = encode(table, self.inputs), self._known_source(table)
         answer: dict[str, Any] = {}

@@ -27,7 +27,7 @@ def outside_remarks(
                 tested = f"(tested {readable(domain.low[j])} to {readable(domain.high[j])})"
                 texts = [f"{variable.name} is {readable(value, 6)} {tested}" for value in coded[rows, j].tolist()]
             else:
-                given = table.categories(str(columns[j]))[rows] if rows else []
+                given = table.categories(str(columns[j]))[rows] if rows else np.empty(0)
                 texts = [f"{variable.name} is {text} (never tested)" for text in given]
             gaps = np.flatnonzero(blank[:, j]).tolist()
             for row, text in zip([*rows, *gaps], [*texts, *[f"{variable.name} is blank"] * len(gaps)], strict=True):

@@ -8,13 +8,15 @@ import pandas as pd
 from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Control, Dataset, Target
 from pavelab.fitting.mixes import find_mixes, named_mixes
-from pavelab.fitting.roles import MAX_CATEGORIES, reasons_to_leave_out, stage, uninformative
+from pavelab.fitting.roles import MAX_CATEGORIES, is_ingredient, reasons_to_leave_out, uninformative
 from pavelab.fitting.variables import Variable
 from pavelab.quantities import match_name
 from pavelab.tables import Column, Table, stack_ages
 
 Names = str | Sequence[str]
 LEAST_MIXES = 3
+MOST_ROWS = 250_000
+MOST_INPUTS = 500
 _LEAST_SOURCES = 2
 
 
@@ -47,7 +49,8 @@ def prepare(
     taken |= dict.fromkeys(_columns(table, control), "the control mix's result")
     for column, role in ((group_column, "mix"), (source_column, "source")):
         taken |= {column: f"names the {role}"} if column else {}
-    candidates = [column for column in table.columns if column not in (*measured, *taken)]
+    candidates = [column for column in _columns(table, inputs) or table.columns if column not in (*measured, *taken)]
+    _check_size(len(rows), len(candidates))
     doubts = reasons_to_leave_out(table, candidates, dict(zip(measured, Y.T, strict=True)), rows)
     chosen, left_out = _inputs(table, rows, _columns(table, inputs), measured, taken, doubts)
     variables = [Variable.of(table, column, rows) for column in chosen]
@@ -58,7 +61,9 @@ def prepare(
     elif group is not None:
         groups, grouping = np.arange(len(rows)), "Each row is its own mix, as asked."
     else:
-        ingredients = [column for column in candidates if stage(column) == "batching" and column.name not in doubts]
+        ingredients = [
+            column for column in table.columns if is_ingredient(column) and column not in (*measured, *taken)
+        ]
         groups, grouping = find_mixes(table, list(dict.fromkeys([*chosen, *ingredients])), rows, sources)
     if sources is not None:  # a mix that two sources share stays with the first, or it would cross a split
         sources = sources[np.unique(groups, return_index=True)[1]][groups]
@@ -160,6 +165,15 @@ def _inputs(
         reasons = "; ".join(f"{name}: {reason}" for name, reason in left_out.items()) or "there is no other column"
         raise PavelabError(f"No column is left to predict from ({reasons}). Name the inputs with --input.")
     return chosen, left_out
+
+
+def _check_size(rows: int, inputs: int) -> None:
+    if rows > MOST_ROWS:
+        raise PavelabError(f"The table has {rows:,} results, and a fit takes at most {MOST_ROWS:,}. Fit a part of it.")
+    if inputs > MOST_INPUTS:
+        raise PavelabError(
+            f"The table has {inputs:,} columns, and a fit takes at most {MOST_INPUTS}. Choose with --input."
+        )
 
 
 def _check_enough(targets: list[Target], Y: np.ndarray, groups: np.ndarray, sources: np.ndarray | None) -> None:

@@ -16,6 +16,11 @@ def stage(column: Column) -> str | None:
     return column.quantity.stage if column.quantity else None
 
 
+def is_ingredient(column: Column) -> bool:
+    """Whether the glossary knows the column as part of a mix's recipe."""
+    return stage(column) == "batching" and _by_meaning(column, after_compaction=False) is None
+
+
 def reasons_to_leave_out(
     table: Table, candidates: Sequence[Column], targets: dict[Column, np.ndarray], rows: np.ndarray
 ) -> dict[str, str]:

@@ -53,3 +53,11 @@ def _floor(data: Dataset, position: int, y: np.ndarray) -> float | None:
     if target.quantity is None:
         return 0.0 if y.min() >= 0 else None
     return 0.0 if target.quantity.low is not None and target.quantity.low >= 0 else None
+
+
+def predict_held_out(
+    predictor: Predictor, data: Dataset, target: int, training: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """Predictions to be scored. Where an equation has no value beyond its data, it is scored as the training mean."""
+    predicted = predictor.predict(data.X[rows])
+    return np.where(np.isfinite(predicted), predicted, data.Y[training, target].mean())

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 _ROWS_WORTH_THREADS = 20_000
@@ -35,8 +34,8 @@ def _set_aside(array: np.ndarray, info: SerializationInfo) -> Any:
 
 
 # Dumped with a dict as context, each array goes into that dict and leaves its key; validation reverses that.
-Floats = Annotated[NDArray[np.float64], _array_of(np.float64), PlainSerializer(_set_aside)]
-Integers = Annotated[NDArray[np.int32], _array_of(np.int32), PlainSerializer(_set_aside)]
+Floats = Annotated[np.ndarray, _array_of(np.float64), PlainSerializer(_set_aside)]
+Integers = Annotated[np.ndarray, _array_of(np.int32), PlainSerializer(_set_aside)]
 
 
 class Record(BaseModel):

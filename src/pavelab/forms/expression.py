@@ -1,5 +1,6 @@
 """An equation, as a list of steps that each use earlier ones."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
@@ -9,20 +10,23 @@ from pydantic import model_validator
 
 from pavelab.forms.base import Form
 
+_TIGHTEST = 4
+
 
 class Operator(NamedTuple):
     arity: int
     function: Callable[..., np.ndarray]
     text: str
+    binding: int = _TIGHTEST
 
 
 # None is guarded: what is printed is what is computed.
 OPERATORS = {
-    "add": Operator(2, np.add, "({} + {})"),
-    "sub": Operator(2, np.subtract, "({} - {})"),
-    "mul": Operator(2, np.multiply, "({} * {})"),
-    "div": Operator(2, np.divide, "({} / {})"),
-    "pow": Operator(2, np.power, "({} ** {})"),
+    "add": Operator(2, np.add, "{} + {}", 1),
+    "sub": Operator(2, np.subtract, "{} - {}", 1),
+    "mul": Operator(2, np.multiply, "{} * {}", 2),
+    "div": Operator(2, np.divide, "{} / {}", 2),
+    "pow": Operator(2, np.power, "{} ** {}", 3),
     "max": Operator(2, np.maximum, "max({}, {})"),
     "min": Operator(2, np.minimum, "min({}, {})"),
     "sqrt": Operator(1, np.sqrt, "sqrt({})"),
@@ -84,15 +88,20 @@ class Expression(Form):
 
     def text(self, names: Sequence[str]) -> str:
         """The right-hand side, in Python's notation."""
-        parts: list[str] = []
+        parts: list[tuple[str, int]] = []
         for step in self.steps:
             if step.op == "input":
-                parts.append(names[step.a])
+                parts.append((names[step.a], _TIGHTEST))
             elif step.op == "constant":
-                parts.append(f"({step.value!r})" if step.value < 0 else repr(step.value))
+                parts.append((repr(step.value), 0 if math.copysign(1, step.value) < 0 else _TIGHTEST))
             else:
-                parts.append(OPERATORS[step.op].text.format(*(parts[operand] for operand in step.operands)))
-        return parts[-1][1:-1] if self.steps[-1].op in ("add", "sub", "mul", "div", "pow") else parts[-1]
+                _, _, text, binding = OPERATORS[step.op]
+                # Brackets stay wherever they fix the order of the work, even of a sum: rounding depends on it.
+                least = (0, 0) if binding == _TIGHTEST else (binding + (step.op == "pow"), binding + 1)
+                operands = zip((parts[operand] for operand in step.operands), least, strict=False)
+                shown = [part if holds >= needed else f"({part})" for (part, holds), needed in operands]
+                parts.append((text.format(*shown), binding))
+        return parts[-1][0]
 
     def describe(self, names: Sequence[str], target: str) -> str:
         return f"{target} = {self.text([quoted(name) for name in names])}"
@@ -108,7 +117,7 @@ class Term:
     """Writes an expression with ordinary arithmetic.
 
     >>> (Term.input(0) / (Term.input(1) + 2)).apply("log").expression().text(["water", "cement"])
-    'log((water / (cement + 2.0)))'
+    'log(water / (cement + 2.0))'
     """
 
     steps: tuple[Step, ...]

@@ -7,7 +7,7 @@ import numpy as np
 
 from pavelab.errors import PavelabError
 from pavelab.forms.sugeno import Membership, SugenoSystem
-from pavelab.models.base import FormRegressor, require_choice
+from pavelab.models.base import FormRegressor
 from pavelab.models.clustering import subtractive_clustering
 from pavelab.models.fuzzy_premises import Premises
 from pavelab.models.fuzzy_training import (
@@ -19,7 +19,7 @@ from pavelab.models.fuzzy_training import (
     search_everything,
     search_premises,
 )
-from pavelab.models.limits import require_number
+from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.scaling import Standardised
 from pavelab.models.swarm import GeneticAlgorithm, ParticleSwarm
 from pavelab.models.threads import one_blas_thread

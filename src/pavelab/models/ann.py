@@ -9,10 +9,10 @@ import numpy as np
 from pavelab.errors import PavelabError
 from pavelab.forms.network import Activation, DenseNetwork
 from pavelab.models.backpropagation import Network, Pass
-from pavelab.models.base import FormRegressor, require_choice
+from pavelab.models.base import FormRegressor
 from pavelab.models.folds import folds_by_mix, hold_out_mixes
-from pavelab.models.limits import require_number
 from pavelab.models.network_training import Evidence, gradient_descent, levenberg_marquardt
+from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.scaling import Standardised, row_dependence
 from pavelab.models.threads import one_blas_thread
 

@@ -1,6 +1,5 @@
 """What all learners share."""
 
-from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,8 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from pavelab.errors import PavelabError
-from pavelab.forms.base import Form
+from pavelab.forms.blend import AnyForm
 
 
 class FormRegressor(RegressorMixin, BaseEstimator):
@@ -22,7 +20,7 @@ class FormRegressor(RegressorMixin, BaseEstimator):
     #: Whether the learner takes NaN, and categories as codes (listed in its parameter `categorical_features`).
     takes_raw_inputs: ClassVar[bool] = False
 
-    def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Form:
+    def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> AnyForm:
         """Learn from unscaled floats. `groups` numbers each row's mix from 0; no inner split may divide one."""
         raise NotImplementedError
 
@@ -57,8 +55,3 @@ def centre_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mean and standard deviation down the rows. What is constant, to rounding error, gets a spread of 1."""
     centre, spread = values.mean(axis=0), values.std(axis=0)
     return centre, np.where(spread > 1e-12 * np.abs(centre), spread, 1.0)
-
-
-def require_choice(parameter: str, value: object, choices: Sequence[object]) -> None:
-    if value not in choices:
-        raise PavelabError(f"{parameter} is one of {', '.join(map(str, choices))}, not {value!r}.")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pavelab.forms.rules import Condition, Rule, Rules, narrowed
-from pavelab.models.base import FormRegressor, require_choice
+from pavelab.models.base import FormRegressor
 from pavelab.models.categories import category_columns, commonest
 from pavelab.models.group_merging import Group, groupings, log_p_value, merge_alike
-from pavelab.models.limits import require_number
+from pavelab.models.parameters import require_choice, require_number
 
 
 class _Split(NamedTuple):

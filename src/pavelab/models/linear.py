@@ -6,10 +6,10 @@ from math import comb
 
 import numpy as np
 
-from pavelab.errors import PavelabError
 from pavelab.forms.polynomial import Polynomial, term_values
-from pavelab.models.base import FormRegressor, centre_and_spread, require_choice
+from pavelab.models.base import FormRegressor, centre_and_spread
 from pavelab.models.folds import folds_by_mix
+from pavelab.models.parameters import require_choice, require_number
 
 _RIDGE_STRENGTHS = np.logspace(-7, 2, 28)
 _MOST_TERMS = 1000
@@ -44,8 +44,8 @@ class PolynomialRegressor(FormRegressor):
 
     def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Polynomial:
         require_choice("penalty", self.penalty, (None, "ridge", "lasso", "elastic-net"))
-        if self.degree not in range(6):
-            raise PavelabError(f"The degree is a whole number from 0 to 5, not {self.degree!r}.")
+        require_number("degree", self.degree, 0, 5, whole=True)
+        require_number("alpha", self.alpha or 0, 0)
         terms = _terms(X.shape[1], int(self.degree))
         centre = X.mean(axis=0) if self.degree > 1 else np.zeros(X.shape[1])
         values = term_values(X - centre, terms)

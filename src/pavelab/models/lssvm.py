@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from pavelab.forms.kernel import Kernel, KernelExpansion, kernel_matrix
-from pavelab.models.base import FormRegressor, centre_and_spread, require_choice
+from pavelab.models.base import FormRegressor, centre_and_spread
 from pavelab.models.folds import sample_of_mixes
 from pavelab.models.held_out import leave_mix_out_errors
 from pavelab.models.landmarks import MOST_EXACT_ROWS, landmark_fit, landmark_remarks
+from pavelab.models.parameters import require_choice, require_number
 
 _GAMMAS = np.logspace(-1, 4, 11)
 _WIDTHS = (0.125, 0.35, 1, 3, 8, 24)  # σ² for each input
@@ -53,6 +54,9 @@ class LSSVMRegressor(FormRegressor):
 
     def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> KernelExpansion:
         require_choice("kernel", self.kernel, ("rbf", "polynomial"))
+        require_number("degree", self.degree, 1, 10, whole=True)
+        for name, value in (("gamma", self.gamma), ("sigma2", self.sigma2)):
+            require_number(name, 1 if value is None else value, 1e-12)
         kind: Kernel = "rbf" if self.kernel == "rbf" else "polynomial"
         kernel = partial(kernel_matrix, kind, degree=self.degree)
         rng = np.random.default_rng(self.random_state)

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from pavelab.forms.rules import Condition, Effect, Rule, Rules, narrowed
-from pavelab.models.base import FormRegressor, require_choice
+from pavelab.models.base import FormRegressor
 from pavelab.models.categories import category_columns, commonest
-from pavelab.models.limits import require_number
 from pavelab.models.model_tree import ModelTree, model_tree
+from pavelab.models.parameters import require_choice, require_number
 
 
 class _Inputs:

@@ -4,8 +4,9 @@ import numpy as np
 from sklearn.svm import SVR
 
 from pavelab.forms.kernel import KernelExpansion
-from pavelab.models.base import FormRegressor, centre_and_spread, require_choice
+from pavelab.models.base import FormRegressor, centre_and_spread
 from pavelab.models.folds import sample_of_mixes
+from pavelab.models.parameters import require_choice
 
 _MOST_ROWS = 8000
 

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 from pavelab.forms.trees import TreeEnsemble
 from pavelab.models.base import FormRegressor
 from pavelab.models.folds import folds_by_mix
+from pavelab.models.parameters import require_number
 
 _MOST_LEAVES = 2000
 
@@ -74,6 +75,8 @@ class TreeRegressor(FormRegressor):
         def held_out_error(depth: int) -> float:
             return sum(np.sum((grow(training, depth).predict(X[test]) - y[test]) ** 2) for training, test in folds)
 
+        require_number("max_depth", 1 if self.max_depth is None else self.max_depth, 1, whole=True)
+        require_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
         folds = folds_by_mix(groups, 5, np.random.default_rng(self.random_state)) if groups.any() else []
         self.depth_ = self.max_depth or min((2, 3, 4, 6, 8, 12), key=held_out_error)
         return grow(np.arange(len(y)), self.depth_)
@@ -85,7 +88,8 @@ class ForestRegressor(FormRegressor):
     Parameters
     ----------
     n_estimators, max_features, max_depth, min_samples_leaf
-        As in scikit-learn. On large data, leaves hold more rows so that a tree has about 2,000 of them at most.
+        As in scikit-learn, but `max_features` is always a share.
+        On large data, leaves hold more rows so that a tree has about 2,000 of them at most.
     extra : bool
         Random cuts on all rows, in place of the best cuts on a resample of the mixes.
     mix_share : float
@@ -116,9 +120,13 @@ class ForestRegressor(FormRegressor):
         self.random_state = random_state
 
     def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> TreeEnsemble:
+        require_number("n_estimators", self.n_estimators, 1, 10_000, whole=True)
+        require_number("max_depth", 1 if self.max_depth is None else self.max_depth, 1, whole=True)
+        for name, share in (("mix_share", self.mix_share), ("max_features", self.max_features)):
+            require_number(name, share, 0.01, 1)
         rng = np.random.RandomState(self.random_state)
         tree = (ExtraTreeRegressor if self.extra else DecisionTreeRegressor)(
-            max_features=self.max_features,
+            max_features=float(self.max_features),
             max_depth=self.max_depth,
             min_samples_leaf=max(self.min_samples_leaf, round(len(y) / _MOST_LEAVES / 1.5)),
             random_state=rng,

@@ -1,8 +1,9 @@
-"""What a workbook's XML says that its values do not: extent, percent formats, and formulas with no result.
+"""What a workbook's markup says that its values do not: extent, percent formats, and formulas with no result.
 
 This pass also comes first for safety: the values are then loaded as one dense block, however far apart the cells are.
 """
 
+import io
 import posixpath
 import re
 from collections.abc import Callable
@@ -104,6 +105,21 @@ def ods_marks(archive: ZipFile, origin: str) -> dict[str, Marks]:
 
     _parse(archive, "content.xml", start)
     return sheets
+
+
+def xls_marks(data: bytes, sheet: str) -> Marks:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=data, formatting_info=True, on_demand=True, ignore_workbook_corruption=True, logfile=io.StringIO()
+    )
+    formats = {key for key, written in book.format_map.items() if shows_percent(written.format_str or "")}
+    styles = {index for index, style in enumerate(book.xf_list) if style.format_key in formats}
+    if not styles:
+        return Marks()
+    rows = enumerate(book.sheet_by_name(sheet).get_rows())
+    cells = ((row, column, cell) for row, line in rows for column, cell in enumerate(line))
+    return Marks([(row, column) for row, column, cell in cells if cell.value and cell.xf_index in styles])
 
 
 def _percent_styles(archive: ZipFile) -> set[str]:

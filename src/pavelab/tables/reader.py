@@ -56,7 +56,10 @@ def read(
     data = _contents(path)
 
     def read_grid(grid: Grid) -> Table:
-        return table_in(grid, path, header_row, units or {}, decimal)
+        given = [("--sheet", sheet), ("--header-row", header_row), ("--decimal", decimal)]
+        given += [("--unit", f"{name}={unit}") for name, unit in (units or {}).items()]
+        options = tuple((option, str(value)) for option, value in given if value is not None)
+        return replace(table_in(grid, path, header_row, units or {}, decimal), options=options)
 
     if not data.startswith(_WORKBOOK_STARTS):
         if sheet is not None:

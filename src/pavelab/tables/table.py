@@ -54,6 +54,8 @@ class Table:
     # By column name: the values as the user wrote them, and each one's row and column in the sheet, from 0.
     written: Mapping[str, np.ndarray] = field(default_factory=dict)
     places: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # The options that the file was read with, as the command spells them, so that a result can be repeated.
+    options: tuple[tuple[str, str], ...] = ()
 
     def __repr__(self) -> str:
         return f"<Table of {len(self.frame)} rows and {len(self.columns)} columns from {self.origin}>"

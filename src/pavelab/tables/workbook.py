@@ -14,14 +14,14 @@ from pavelab.errors import PavelabError
 from pavelab.tables import limits
 from pavelab.tables.cells import UNCOMPUTED
 from pavelab.tables.grid import Grid, Merge
-from pavelab.tables.marks import Marks, ods_marks, xlsx_marks
+from pavelab.tables.marks import Marks, ods_marks, xls_marks, xlsx_marks
 
 
 class Workbook:
     """`names` lists the worksheets, and `visible` those that are not hidden."""
 
     def __init__(self, data: bytes, origin: str) -> None:
-        self.origin = origin
+        self.origin, self._data = origin, data
         self._archive: ZipFile | None = None
         self._ods: dict[str, Marks] = {}
         with self._failures_explained():
@@ -42,7 +42,7 @@ class Workbook:
             if self._ods:
                 marks = self._ods[name]
             else:
-                marks = xlsx_marks(self._archive, name, origin) if self._archive else Marks()
+                marks = xlsx_marks(self._archive, name, origin) if self._archive else xls_marks(self._data, name)
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._ods)
             height, width = (end + 1 for end in sheet.end or (-1, -1))
             limits.check_extent(height, width, origin)

@@ -94,8 +94,8 @@ def learn_domain(coded: np.ndarray, is_category: np.ndarray, groups: np.ndarray)
     # With few mixes for the inputs, a relation among them may be chance, so it counts for less.
     whitening = directions / np.sqrt(np.maximum(variances, 0) + 1e-3 + (len(numeric) / len(np.unique(groups))) ** 4)
     return Domain(
-        low=[values[0] if len(values) else np.nan for values in seen],
-        high=[values[-1] if len(values) else np.nan for values in seen],
+        low=np.array([values[0] if len(values) else np.nan for values in seen]),
+        high=np.array([values[-1] if len(values) else np.nan for values in seen]),
         ever_blank=np.isnan(coded).any(axis=0),
         numeric=numeric,
         levels=levels,

@@ -66,7 +66,7 @@ def trace(term: Term, columns: np.ndarray) -> list:
         elif op == "constant":
             values.append(np.float64(value))
         else:
-            arity, function, _ = OPERATORS[op]
+            arity, function, *_ = OPERATORS[op]
             values.append(function(values[a], values[b]) if arity == 2 else function(values[a]))
     return values
 

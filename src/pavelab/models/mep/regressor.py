@@ -8,13 +8,13 @@ import pandas as pd
 
 from pavelab.errors import PavelabError
 from pavelab.forms.expression import Expression
-from pavelab.models.base import FormRegressor, require_choice
+from pavelab.models.base import FormRegressor
 from pavelab.models.folds import hold_out_mixes
-from pavelab.models.limits import require_number
 from pavelab.models.mep.equations import Rows
 from pavelab.models.mep.evolution import Breeding
 from pavelab.models.mep.intervals import CODES, widened_box
 from pavelab.models.mep.search import ROUNDS_PER_CLIMB, Plan, Search
+from pavelab.models.parameters import require_choice, require_number
 
 OPERATOR_SETS = {
     "smooth": ("add", "sub", "mul", "div", "sqrt", "exp", "log"),
@@ -50,7 +50,7 @@ class MEPRegressor(FormRegressor):
 
     >>> X = np.random.default_rng(0).uniform(100, 400, (60, 2))
     >>> MEPRegressor().fit(X, 25 * X[:, 0] / X[:, 1] - 10).describe()
-    'y = (-10.0) + (25.0 * (x0 / x1))'
+    'y = (-10.0) + 25.0 * (x0 / x1)'
     """
 
     def __init__(
