@@ -21,7 +21,9 @@ _LEAST_SOURCES = 2
 
 
 def as_list(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys([] if names is None else names))
+    if names is None:
+        return []
+    return [str(names)] if np.isscalar(names) else list(dict.fromkeys(map(str, names)))
 
 
 def prepare(
@@ -61,9 +63,8 @@ def prepare(
     elif group is not None:
         groups, grouping = np.arange(len(rows)), "Each row is its own mix, as asked."
     else:
-        ingredients = [
-            column for column in table.columns if is_ingredient(column) and column not in (*measured, *taken)
-        ]
+        unused = (*measured, *_columns(table, ignore))
+        ingredients = [column for column in table.columns if is_ingredient(column) and column not in unused]
         groups, grouping = find_mixes(table, list(dict.fromkeys([*chosen, *ingredients])), rows, sources)
     if sources is not None:  # a mix that two sources share stays with the first, or it would cross a split
         sources = sources[np.unique(groups, return_index=True)[1]][groups]
