@@ -95,6 +95,13 @@ def test_sweeps_keep_one_binder_in_the_mix(sma_model):
         assert (curve.lower < curve.predicted).all() and (curve.predicted < curve.upper).all()
 
 
+def test_curves_start_from_a_tested_mix_where_the_mean_is_none():
+    rng = np.random.default_rng(2)
+    frame = pd.DataFrame(rng.normal(np.repeat([[10], [20]], 30, axis=0), 0.5, (60, 3)), columns=["a", "b", "c"])
+    model = pavelab.fit(frame.assign(y=frame.a + rng.normal(0, 3, 60)), "y", model="linear")
+    assert all(curve.inside.any() for curve in sweep_inputs(model))
+
+
 def test_the_listed_network_weights_give_the_prediction():
     model = pavelab.fit(SMA, "MS", model="ann")
     signals = {"bias": 1.0} | model.data.frame().iloc[0].to_dict()
@@ -108,6 +115,11 @@ def test_an_lssvms_support_values_sum_to_zero_and_a_forests_error_falls():
     assert workings(pavelab.fit(SMA, "MS", model="lssvm")).support.sum() == pytest.approx(0, abs=1e-6)
     errors = workings(pavelab.fit(SMA, "MS", model="random-forest:n_estimators=32")).out_of_bag
     assert errors["trees"].iloc[-1] == 32 and errors["rmse"].iloc[-1] < errors["rmse"].iloc[0]
+
+
+def test_the_chosen_equation_in_the_table_is_the_model():
+    inside = workings(pavelab.fit(SMA, "MS", model="mep:rounds=2"))
+    assert inside.text.endswith(inside.equations.query("chosen")["equation"].item())
 
 
 def test_figures_keep_a_users_text(explanation):

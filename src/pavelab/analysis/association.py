@@ -47,8 +47,8 @@ def cosine_amplitude(inputs: pd.DataFrame, target: ArrayLike) -> pd.Series:
     0.96
     """
     numbers, y = varying_numbers(inputs), np.asarray(target, dtype=float)[:, None]
-    both = numbers.notna().to_numpy() & ~np.isnan(y)
-    x, y = np.where(both, numbers, 0), np.where(both, y, 0)
+    both = numbers.notna().to_numpy(bool) & ~np.isnan(y)
+    x, y = np.where(both, numbers.to_numpy(float), 0), np.where(both, y, 0)
     lengths = np.sqrt(np.sum(x**2, axis=0) * np.sum(y**2, axis=0))
     ratios = np.abs(np.sum(x * y, axis=0)) / np.where(lengths > 0, lengths, np.nan)
     return pd.Series(ratios, index=numbers.columns, name="Cosine amplitude")

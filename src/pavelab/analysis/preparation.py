@@ -27,7 +27,7 @@ def impute(
     """
     known = (frame if learn_from is None else learn_from).select_dtypes("number").dropna(axis=1, how="all")
     names, filled = known.columns, frame.copy()
-    if not frame[names].isna().any(axis=None):
+    if not frame[names].isna().to_numpy().any():
         return filled
     sample = {"bootstrap": True, "max_samples": _MOST_ROWS_A_TREE} if known.count().min() > _MOST_ROWS_A_TREE else {}
     imputer = IterativeImputer(

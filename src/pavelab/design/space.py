@@ -16,6 +16,7 @@ _MATERIAL_PROPERTIES = {
     "penetration", "softening_point", "viscosity", "ductility", "binder_grade", "absorption", "water_absorption",
     "gsb", "gsa", "gse", "gb", "gmm", "pba", "material_source", "particle_size", "blows",
 }  # fmt: skip
+_CODES = [list(range(first, first + count)) for first in (0, 1) for count in range(2, 7)]
 _MOST_ANCHORS = 2000
 
 
@@ -105,7 +106,7 @@ def _usual(values: np.ndarray) -> float:
 
 def _comes_as_it_is(variable: Variable, seen: np.ndarray) -> bool:
     """Whether only tested values make sense: a category, a code, a test condition or a material's property."""
-    is_code = variable.quantity is None and variable.unit is None and len(seen) <= 6 and bool(np.all(seen % 1 == 0))
+    is_code = variable.quantity is None and variable.unit is None and seen.tolist() in _CODES
     return (
         bool(variable.categories) or is_code or is_condition(variable) or variable.quantity_key in _MATERIAL_PROPERTIES
     )

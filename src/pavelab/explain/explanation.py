@@ -124,7 +124,7 @@ def explain(
             shap=shap,
             rows=sample,
             mixes=None if asked is None else shapley_values(model, position, asked, seed),
-            base=typical_mix(model.inputs, model.data.X[measured], relations, fixed),
+            base=typical_mix(model.inputs, model.data.X[measured], relations, fixed, fit.domain),
             curves=curves,
             effects={curve.variable.name: curve.effect(negligible) for curve in curves},
             permutation=permutation_importance(model, position, seed=seed),
@@ -147,7 +147,7 @@ def _asked_about(
     if mixes is None and not settings:
         return None, []
     if mixes is None:
-        typical = typical_mix(model.inputs, model.data.X, relations, fixed)
+        typical = typical_mix(model.inputs, model.data.X, relations, fixed, model.fits[0].domain)
         settings = {v.name: v.decode(typical[[j]])[0] for j, v in enumerate(model.inputs)}
     table = model.table_of(None if mixes is None else read(mixes), settings)
     coded = encode(table, model.inputs)

@@ -18,7 +18,7 @@ from pavelab.fitting.model import Model
 from pavelab.fitting.relations import families, short_names
 from pavelab.fitting.variables import Variable
 
-_PREDICTIONS = 200_000  # the work for one target; more rows than it covers get the least effort each
+_PREDICTIONS = 160_000  # the work for one target; more rows than it covers get the least effort each
 _MOST_FOR_A_ROW = 40_000
 _LEAST_BACKGROUND, _MOST_BACKGROUND = 16, 100
 _COALITIONS_AN_INPUT = 6

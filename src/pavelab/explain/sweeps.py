@@ -13,6 +13,7 @@ from pavelab.fitting.relations import Relations, find_relations, is_condition
 from pavelab.fitting.settings import coded_setting
 from pavelab.fitting.variables import Variable
 from pavelab.numbers import with_unit
+from pavelab.validation.domain import Domain
 
 _POINTS = 31
 _LEAST_INSIDE = 5
@@ -90,7 +91,8 @@ def sweep_inputs(
         like = tested[tested[:, column] > 0] if rivals and np.any(tested[:, column] > 0) else tested
         others = {j: value for j, value in fixed.items() if j not in {column, *rivals}}
         base = np.tile(
-            typical_mix(model.inputs, like, relations, others), (_POINTS + len(variable.categories or ()), 1)
+            typical_mix(model.inputs, like, relations, others, fit.domain),
+            (_POINTS + len(variable.categories or ()), 1),
         )
         grid = _grid(variable, like[:, column])
         rows = base[: len(grid)].copy()
@@ -108,9 +110,13 @@ def sweep_inputs(
 
 
 def typical_mix(
-    inputs: Sequence[Variable], rows: np.ndarray, relations: Relations, fixed: Mapping[int, float] | None = None
+    inputs: Sequence[Variable],
+    rows: np.ndarray,
+    relations: Relations,
+    fixed: Mapping[int, float] | None = None,
+    domain: Domain | None = None,
 ) -> np.ndarray:
-    """The means of coded rows, made to obey the relations.
+    """The means of coded rows, made to obey the relations; or, if that lies outside `domain`, the row nearest to it.
 
     A category, a test condition and a number with only two values take their commonest value instead; of ingredients
     that exclude each other, the commonest is used.
@@ -133,6 +139,8 @@ def typical_mix(
         if len(seen):
             by_count = variable.categories or is_condition(variable) or len(seen) <= 2
             usual[0, column] = seen[counts.argmax()] if by_count else np.average(seen, weights=counts)
+    if domain and not domain.contains(usual)[0]:
+        usual = rows[[np.linalg.norm(domain.points(rows) - domain.points(usual), axis=1).argmin()]]
     mix = usual.copy()
     mix[0, list(fixed)] = list(fixed.values())
     mix, possible = relations.obey(mix, usual, fixed.keys())

@@ -232,7 +232,7 @@ def analysis_document(result: TableAnalysis) -> Document:
         frame = result.inflation.to_frame().assign(**{"Fixed exactly": np.isinf(result.inflation)})
         blocks.append(Grid("Variance inflation", _with_index(frame, "Input"), note))
     blocks += [*_component_blocks(result), *_target_blocks(result), Heading("Prepared data")]
-    blanks = int(result.inputs.select_dtypes("number").isna().sum(axis=None))
+    blanks = int(result.inputs.select_dtypes("number").isna().to_numpy().sum())
     scaled = analysis.min_max_scale(result.prepared)
     measured = result.results.rename(columns=result.headers)
     blocks += [

@@ -10,6 +10,7 @@ from pavelab.fitting.variables import Variable
 def short_names(variables: Sequence[Variable]) -> list[str]:
     """Each label without its asides in brackets; the whole header where that would make two alike."""
     names = [" ".join(re.sub(r"\([^()]{6,}\)", " ", v.label).split()) or v.name for v in variables]
+    names = [f"{n} mm" if v.sieve_mm and n == f"{v.sieve_mm:g}" else n for n, v in zip(names, variables, strict=True)]
     counts = Counter(names)
     return [name if counts[name] == 1 else v.name for name, v in zip(names, variables, strict=True)]
 
