@@ -64,7 +64,7 @@ def _network_weights(network: DenseNetwork, names: list[str]) -> pd.DataFrame:
 
 def _refitted(model: Model, target: int, **parameters: Any) -> Any:
     recipe, rows = model.recipe, model.data.measured_rows(target)
-    return train(model.data, target, rows, model.fits[target].learner, recipe.seed, recipe.features, **parameters)[1]  # type: ignore[arg-type]
+    return train(model.data, target, rows, model.fits[target].learner, recipe.seed, recipe.features, **parameters)[1]
 
 
 def _out_of_bag(model: Model, target: int) -> pd.DataFrame | None:
