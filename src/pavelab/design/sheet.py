@@ -6,7 +6,7 @@ import pandas as pd
 from pavelab.design.proposal import Design
 from pavelab.errors import PavelabError
 from pavelab.fitting.variables import matching_columns
-from pavelab.quantities import match_name, parse_header
+from pavelab.quantities import match_name
 
 
 def trial_sheet(design: Design) -> pd.DataFrame:
@@ -18,18 +18,13 @@ def trial_sheet(design: Design) -> pd.DataFrame:
         raise PavelabError("This design has no trials. Ask for some with --trials.")
     model, listing = design.brief.model, design.candidates
     data = model.data
-    results = [target.control.measured.name if target.control else target.name for target in model.targets]
-    labels = [name for name in data.left_out if (quantity := parse_header(name).quantity) and quantity.stage == "label"]
     inputs = [variable.name for variable in model.inputs]
-    headers = list(dict.fromkeys([*labels, *inputs, *results, *data.left_out]))
     known = design.trials[inputs]
     if listing is not None:
         own = listing.original().iloc[design.trials.index]
         spoken_for = matching_columns(listing, [*model.inputs, *model.targets])
         known = known.join(own[[name for name in own if name in data.left_out and name not in spoken_for]])
-        if set(own) == set(headers):  # the list is the data's own sheet, so its order is known
-            headers = list(own)
-    sheet = known.reindex(columns=headers).reset_index(drop=True)
+    sheet = known.reindex(columns=list(data.headers)).reset_index(drop=True)
     for name, value in design.brief.constants.items():
         if header := match_name(name, list(data.left_out)):
             sheet[header] = value

@@ -32,10 +32,12 @@ class Dataset(Record):
 
     `groups` numbers each row's mix, and `sources` holds its code among the categories of `source`.
     `rows` gives each row's position in the table, and `places` gives, for each target, the cell of each row.
+    `headers` lists all of the table's columns in order.
     `left_out` maps each unused column to the reason, and `remarks` lists what else the user should know.
     """
 
     origin: str
+    headers: tuple[str, ...] = ()
     inputs: tuple[Variable, ...]
     targets: tuple[Target, ...]
     X: Floats

@@ -72,6 +72,7 @@ def prepare(
 
     return Dataset(
         origin=table.origin,
+        headers=tuple(table.frame),
         inputs=tuple(variables),
         targets=tuple(targets),
         X=np.column_stack([variable.code(table, variable.name)[rows] for variable in variables]),
