@@ -15,7 +15,7 @@ def test_validate_keeps_every_run_and_says_how_to_repeat_itself(run_cli, tmp_pat
     result = run_cli(
         "validate", SMA, "-t", "ms", *models, "--runs", 6, "--seed", 3, "--jobs", 1, "-o", "out", "--json"
     ).json
-    runs = pd.read_excel(tmp_path / "out" / "validate.xlsx", "Runs MS", engine="calamine")
+    runs = pd.read_excel(tmp_path / "out" / "validate.xlsx", "Runs MS", engine="openpyxl")
     errors = runs.loc[runs["Model"] == "linear", "RMSE"]
     assert (result["runs"], len(runs)) == (6, 18)
     linear = result["targets"]["MS (kN)"]["linear"]

@@ -33,7 +33,7 @@ from pavelab.tables.statistics import describe
 from pavelab.validation.scores import all_scores
 from pavelab.validation.splits import scheme
 
-MEP, OUR_MEP = "MEP", "MEP without poles"
+MEP, OUR_MEP = "MEP", "MEP, our defaults"
 MODELS = {
     "ANN": "ann:hidden=10,regularization=early_stopping,epochs=35",
     "ANFIS": "anfis:rules=6,membership=triangular,epochs=50",

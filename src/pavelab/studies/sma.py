@@ -32,8 +32,8 @@ from pavelab.validation.splits import scheme
 SVM, LINEAR = "SVM", "Eq. 5"
 MODELS = {
     SVM: "svr:kernel=cubic,C=1,gamma=1",
-    "PSOANFIS": "anfis-pso:population=25,inertia=0.01",
-    "GAANFIS": "anfis-ga:population=25,crossover_rate=0.4,mutation_rate=0.7",
+    "PSOANFIS": "anfis-pso:population=25,inertia=0.01,consequents=evolved",
+    "GAANFIS": "anfis-ga:population=25,crossover_rate=0.4,mutation_rate=0.7,consequents=evolved",
 }
 _UNITS = {"stability": "kN", "flow": "mm", "quotient": "kN/mm"}
 # Tables 6 and 7, and section 4.3.
