@@ -17,7 +17,7 @@ class CellGrid(ui.element, component="static/cell_grid.js"):
         self.props.update(initial=list(csv.reader(io.StringIO(text, newline=""), "excel-tab")), marked=[])
         self.on("edited", lambda event: edited(tab_separated(event.args["rows"])))
 
-    def mark(self, message: str) -> None:
+    def outline(self, message: str) -> None:
         """Outline the cells that a message names."""
         self.props["marked"] = re.findall(r"\b[A-Z]{1,2}[0-9]+\b", message)
 

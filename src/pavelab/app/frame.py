@@ -19,7 +19,10 @@ STEPS = {
     "predict": "Predict",
     "downloads": "Downloads",
 }
-_LOGO = (Path(__file__).parent / "static" / "logo.svg").read_text(encoding="utf-8")
+
+
+def static(name: str) -> str:
+    return (Path(__file__).parent / "static" / name).read_text(encoding="utf-8")
 
 
 @contextmanager
@@ -28,7 +31,7 @@ def page(workspace: Workspace, title: str) -> Iterator[None]:
     ui.on_exception(_tell)
     with ui.element("header").classes("bar"), ui.element().classes("within"):
         with widgets.link("", "/").classes("brand"):
-            ui.html(_LOGO, sanitize=False)
+            ui.html(static("logo.svg"), sanitize=False)
             widgets.text("pavelab", "span")
         widgets.link("All work", "/").classes("home")
         with ui.element().classes("folder"):

@@ -10,13 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from pavelab.app.state import Kind, Limits, Roles, State, Upload
+from pavelab.app.state import Kind, Limits, State, Upload
 from pavelab.app.workspace import CELLS_FILE, MODEL_FILE, Work, Workspace, next_numbered
 from pavelab.errors import PavelabError
 from pavelab.examples import example_path
 from pavelab.files import write_files
 from pavelab.fitting.model import load
-from pavelab.reports.commands import repeated
 from pavelab.tables import Table, read
 
 _ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".pavelab")
@@ -29,13 +28,13 @@ _EXAMPLE_CHOICES: dict[Kind, tuple[str | None, dict[str, float | str]]] = {
 }
 
 
-def stored_as(stem: str, name: str) -> Upload:
+def _stored_as(stem: str, name: str) -> Upload:
     ending = next((ending for ending in _ENDINGS if name.lower().endswith(ending)), ".dat")
     return Upload(name=name, file=stem + ending)
 
 
 @contextmanager
-def called(name: str, path: Path) -> Iterator[None]:
+def _called(name: str, path: Path) -> Iterator[None]:
     """Errors name the file as the user knows it."""
     try:
         yield
@@ -45,57 +44,38 @@ def called(name: str, path: Path) -> Iterator[None]:
 
 def read_upload(folder: Path, upload: Upload) -> Table:
     path = folder / upload.file
-    with called(upload.name, path):
+    with _called(upload.name, path):
         table = read(path, **upload.reading.model_dump())
     return replace(table, origin=table.origin.replace(path.name, upload.name, 1))
 
 
-def reading_words(upload: Upload) -> list[str]:
-    """The options with which a command reads the file in the same way."""
-    reading = upload.reading
-    return [
-        *repeated("--sheet", [reading.sheet]),
-        *repeated("--header-row", [reading.header_row]),
-        *repeated("--unit", [f"{name}={unit}" for name, unit in reading.units.items()]),
-        *repeated("--decimal", [reading.decimal]),
-    ]
-
-
 @contextmanager
-def on_trial(upload: Upload, content: bytes) -> Iterator[Path]:
+def _on_trial(upload: Upload, content: bytes) -> Iterator[Path]:
     """A scratch folder with the file in it, so that a bad file never touches the user's work."""
     with TemporaryDirectory(prefix="pavelab-") as scratch:
         write_files({Path(scratch, upload.file): content})
         yield Path(scratch)
 
 
-def _try_table(upload: Upload, content: bytes) -> Table | None:
-    """None for a file that may yet be read, once the user has chosen its sheet or the like."""
-    with on_trial(upload, content) as folder:
+def _check_table(upload: Upload, content: bytes) -> None:
+    """Refuse a file, unless it can be read or may be once the user has chosen its sheet or the like."""
+    with _on_trial(upload, content) as folder:
         try:
-            return read_upload(folder, upload)
+            read_upload(folder, upload)
         except PavelabError as error:
-            if _MENDABLE.search(str(error)):
-                return None
-            raise
+            if not _MENDABLE.search(str(error)):
+                raise
 
 
 def open_file(workspace: Workspace, name: str, content: bytes) -> Work:
     """New work from a table, or from a model saved earlier."""
-    upload = stored_as("data", name)
+    upload = _stored_as("data", name)
     if upload.file.endswith(".pavelab"):
-        with on_trial(upload, content) as folder, called(name, folder / upload.file):
+        with _on_trial(upload, content) as folder, _called(name, folder / upload.file):
             load(folder / upload.file)
         return workspace.create(State(kind="model", title=name), {f"fit-1/{MODEL_FILE}": content})
-    table = _try_table(upload, content)
-    roles = Roles(targets=likely_targets(table) if table else [])
-    return workspace.create(State(kind="model", title=name, data=upload, roles=roles), {upload.file: content})
-
-
-def likely_targets(table: Table) -> list[str]:
-    """The first test results in the table, as a start that the user can change."""
-    results = (c for c in table.columns if c.kind == "number" and c.quantity and c.quantity.stage == "result")
-    return [column.name for column in results if not column.control][:2]
+    _check_table(upload, content)
+    return workspace.create(State(kind="model", title=name, data=upload), {upload.file: content})
 
 
 def open_example(workspace: Workspace, name: str) -> Work:
@@ -114,10 +94,10 @@ def open_worksheet(workspace: Workspace, kind: Kind, title: str, example: bool) 
 
 def add_table(work: Work, section: Literal["data", "new_mixes"], name: str, content: bytes) -> None:
     """Use another file from now on. The earlier one stays, for the commands that name it."""
-    upload = stored_as(next_numbered(work.folder, section.replace("_", "-")).name, name)
+    upload = _stored_as(next_numbered(work.folder, section.replace("_", "-")).name, name)
     earlier = getattr(work.state, section)
     if earlier and earlier.name == name:  # the same sheet, corrected
         upload = upload.model_copy(update={"reading": earlier.reading})
-    _try_table(upload, content)
+    _check_table(upload, content)
     write_files({work.folder / upload.file: content})
     work.update(**{section: upload})

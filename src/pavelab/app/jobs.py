@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pavelab.app.intake import read_upload, reading_words
+from pavelab.app.intake import read_upload
 from pavelab.app.state import Roles, Upload
 from pavelab.app.workspace import MODEL_FILE
 from pavelab.files import write_files
@@ -37,9 +37,6 @@ def fit_table(work_folder: Path, upload: Upload, roles: Roles, folder: Path, pro
         seed=roles.seed,
         progress=progress,
     )
-    words = reading_words(upload)
-    recipe = model.recipe.model_copy(update={"reading": tuple(zip(words[::2], words[1::2], strict=True))})
-    model = model.model_copy(update={"recipe": recipe})
     progress(1, "Writing the report")
     # The model file comes last, for it marks the fit as finished.
     write_files(report_files(model_document(model), folder) | {folder / MODEL_FILE: model.to_bytes()})

@@ -12,6 +12,8 @@ from pavelab.app.state import Upload
 from pavelab.errors import PavelabError
 from pavelab.tables import Table, sheet_names
 
+DECIMAL_MARKS = {"": "Automatic", ".": "Point: 5.5", ",": "Comma: 5,5"}
+
 
 async def sheets_of(folder: Path, upload: Upload) -> list[str]:
     with suppress(PavelabError):  # reading the table reports the same fault
@@ -26,7 +28,7 @@ class ReadingForm:
         self._upload, self._changed = upload, changed
         self._unit_columns: list[str] | None = None
         reading = upload.reading
-        with ui.element().classes("fields"):
+        with ui.element().classes("fields reading-options"):
             if len(sheets) > 1:
                 names = {"": "Automatic"} | {name: name for name in sheets}
                 widgets.select("Sheet", names, reading.sheet or "", lambda name: self._set(sheet=name or None))
@@ -38,11 +40,12 @@ class ReadingForm:
                 step=1,
                 placeholder="Automatic",
             )
-            marks = {"": "Automatic", ".": "Point: 5.5", ",": "Comma: 5,5"}
-            widgets.select("Decimal mark", marks, reading.decimal or "", lambda mark: self._set(decimal=mark or None))
+            widgets.select(
+                "Decimal mark", DECIMAL_MARKS, reading.decimal or "", lambda mark: self._set(decimal=mark or None)
+            )
         with widgets.fold("Units", opened=bool(reading.units)):
             widgets.hint("Say which unit a column's numbers are in, where its header does not or is wrong.")
-            self._units = ui.element().classes("fields")
+            self._units = ui.element().classes("fields reading-options")
 
     def _set(self, **options: Any) -> Awaitable[None]:
         if "header_row" in options or "sheet" in options:

@@ -1,14 +1,16 @@
-"""Which page each address shows."""
+"""The site, and which page each of its addresses shows."""
 
 import asyncio
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from nicegui import background_tasks, run, ui
+from fastapi import FastAPI
+from nicegui import app, background_tasks, run, ui
 
 from pavelab.app import frame, widgets
 from pavelab.app.pages import start
+from pavelab.app.tasks import TASKS
 from pavelab.app.workspace import Workspace
 from pavelab.errors import PavelabError
 
@@ -31,7 +33,27 @@ async def _pages() -> dict[str, ModuleType]:
     return await asyncio.shield(_loading())
 
 
-def add_routes(workspace: Workspace) -> None:
+def site(workspace: Workspace) -> FastAPI:
+    _add_routes(workspace)
+    ui.add_css(frame.static("app.css"), shared=True)
+    app.colors(primary="#0067a3", negative="#a84300", positive="#00664a")
+    app.on_shutdown(TASKS.stop_all)
+    outer = FastAPI(openapi_url=None)
+    ui.run_with(
+        outer,
+        title="pavelab",
+        favicon=frame.static("logo.svg"),
+        language="en-US",
+        tailwind=False,
+        binding_refresh_interval=None,
+        gzip_middleware_factory=None,
+        reconnect_timeout=30,
+        show_welcome_message=False,
+    )
+    return outer
+
+
+def _add_routes(workspace: Workspace) -> None:
     @ui.page("/")
     def start_page() -> None:
         with frame.page(workspace, "Start"):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader
 
+from pavelab.numbers import readable
 from pavelab.tables import Table
 from pavelab.tables.grid import text_of
 
@@ -21,8 +22,9 @@ def table_html(table: Table, roles: Mapping[str, str]) -> str:
     written = {name: values.to_numpy(dtype=object) for name, values in table.original().items()}
 
     def cell(row: int, name: str) -> tuple[str, str | None]:
-        remark = remarks.get((row, name))
-        return text_of(understood[name][row]) or (remark and text_of(written[name][row])) or "", remark
+        value, remark = understood[name][row], remarks.get((row, name))
+        text = readable(value, 6) if isinstance(value, float) else value
+        return text or (remark and text_of(written[name][row])) or "", remark
 
     columns = [
         {"label": c.label, "kind": c.kind, "role": roles.get(c.name, ""), "unit": _unit_line(c.kind, c.unit)}

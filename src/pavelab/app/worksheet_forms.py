@@ -1,9 +1,10 @@
 """Each worksheet's options as fields of a form, and the calls that its command makes with them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
+from pavelab.app.reading import DECIMAL_MARKS
 from pavelab.errors import PavelabError
 from pavelab.lab.curves import CurveShape
 from pavelab.lab.modulus_fit import Method
@@ -14,6 +15,7 @@ from pavelab.reports.marshall import marshall_document
 from pavelab.reports.modulus import modulus_document
 from pavelab.reports.tsr import tsr_document
 from pavelab.tables import Table
+from pavelab.tables.grid import text_of
 from pavelab.worksheets.blend import BlendOptions, work_blend
 from pavelab.worksheets.marshall import MarshallOptions, work_marshall
 from pavelab.worksheets.modulus import ModulusOptions, work_modulus
@@ -38,7 +40,7 @@ class WorksheetForm:
     fields: tuple[Field, ...]
     document: Callable[[Table, dict[str, Any]], Document]
     spec: Literal["needed", "optional", "none"]
-    options: Callable[[dict[str, Any]], dict[str, Any]] = field(default=dict)
+    options: Callable[[dict[str, Any]], dict[str, Any]] = dict
 
 
 def option_words(options: Mapping[str, Any]) -> list[Any]:
@@ -53,7 +55,8 @@ def option_words(options: Mapping[str, Any]) -> list[Any]:
         elif isinstance(value, list):
             words += [word for item in value for word in (option, item)]
         else:
-            words += [option, *(value if isinstance(value, tuple) else [value])]
+            values = value if isinstance(value, tuple) else [value]
+            words += [option, *(text_of(item) if isinstance(item, float) else item for item in values)]
     return words
 
 
@@ -64,7 +67,7 @@ def _named(blank: str, *names: str) -> dict[str, str]:
 _DETAILS = ("Project", "Binder grade", "Mixing temperature", "Compaction temperature")
 _HEADER = "As in the header"
 _NMAS = Field("nmas", "Nominal size (mm)")
-_DECIMAL = Field("decimal", "Decimal mark", {"": "Automatic", ".": "Point: 5.5", ",": "Comma: 5,5"}, more=True)
+_DECIMAL = Field("decimal", "Decimal mark", DECIMAL_MARKS, more=True)
 
 
 def _marshall_options(filled: dict[str, Any]) -> dict[str, Any]:
@@ -75,8 +78,8 @@ def _marshall_options(filled: dict[str, Any]) -> dict[str, Any]:
 
 
 def _marshall(table: Table, options: dict[str, Any]) -> Document:
-    enums = {name: kind(options[name]) for name, kind in (("rule", Rule), ("curve", CurveShape)) if name in options}
-    return marshall_document(work_marshall(table, MarshallOptions(**options | enums)))
+    rule, curve = options.pop("rule", None), CurveShape(options.pop("curve", CurveShape.QUADRATIC))
+    return marshall_document(work_marshall(table, MarshallOptions(rule=rule and Rule(rule), curve=curve, **options)))
 
 
 def _blend_options(filled: dict[str, Any]) -> dict[str, Any]:
@@ -96,8 +99,8 @@ def _modulus_options(filled: dict[str, Any]) -> dict[str, Any]:
 
 
 def _modulus(table: Table, options: dict[str, Any]) -> Document:
-    method = Method(options.get("method", Method.LOG_LINEAR))
-    return modulus_document(work_modulus(table, ModulusOptions(**options | {"method": method})))
+    method = Method(options.pop("method", Method.LOG_LINEAR))
+    return modulus_document(work_modulus(table, ModulusOptions(method=method, **options)))
 
 
 FORMS = {

@@ -1,13 +1,13 @@
 """The table as it was understood, the role of each column, and the fit."""
 
 from collections.abc import Awaitable
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from nicegui import run, ui
 
 from pavelab.app import jobs, widgets
-from pavelab.app.intake import add_table, likely_targets, read_upload
+from pavelab.app.intake import add_table, read_upload
 from pavelab.app.progress import TaskPanel
 from pavelab.app.reading import ReadingForm, sheets_of
 from pavelab.app.results import blocks_html, report_view
@@ -17,6 +17,7 @@ from pavelab.app.workspace import Work, next_numbered
 from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import prepare
+from pavelab.fitting.roles import stage
 from pavelab.models.registry import LEARNERS
 from pavelab.reports.document import Block, Bullets, Facts
 from pavelab.tables import Table
@@ -31,31 +32,26 @@ async def show(work: Work) -> None:
     await _DataPage(work, upload, await sheets_of(work.folder, upload)).refresh()
 
 
-@dataclass
-class _Understood:
-    table: Table | None = None
-    dataset: Dataset | None = None
-    error: str | None = None
-
-
 class _DataPage:
     def __init__(self, work: Work, upload: Upload, sheets: list[str]) -> None:
         self._work, self._upload = work, upload
         self._table: Table | None = None
         self._read_as: Upload | None = None
+        self._fields: dict[str, ui.select] = {}
         self._following = False
         self.refresh = widgets.latest_only(self._refresh)
         with ui.element().classes("split"):
             with ui.element("aside"):
                 with widgets.card("What to predict"):
-                    self._role_fields()
+                    self._field("targets", "Targets", "The test results to predict. Choose at least one.", True)
                     self._problems = widgets.Problems()
                     self._fit = TaskPanel("Fit the model", work.folder, "fit", self._job, self._fitted)
-                with widgets.card("How the file is read"):
-                    self._reading = ReadingForm(upload, sheets, self._reread)
+                with widgets.card("What to predict it from"):
+                    self._other_fields()
             with ui.element().classes("stack"):
                 with widgets.card("The table as it was understood"):
                     self._size = widgets.hint("")
+                    self._reading = ReadingForm(upload, sheets, self._reread)
                     self._unreadable = widgets.Problems()
                     self._cells = ui.html()
                 with widgets.card("Check before fitting") as self._notes_card:
@@ -66,26 +62,18 @@ class _DataPage:
                     self._replace_file,
                 )
 
-    def _role_fields(self) -> None:
-        def field(role: str, label: str, note: str, multiple: bool) -> ui.select:
-            control = widgets.select(label, [], [], lambda value: self._choose(role, value), multiple=multiple)
-            widgets.hint(note).classes("under")
-            return control
+    def _field(self, role: str, label: str, note: str, multiple: bool) -> None:
+        self._fields[role] = widgets.select(label, [], [], partial(self._choose, role), multiple=multiple)
+        widgets.hint(note).classes("under")
 
+    def _other_fields(self) -> None:
         roles = self._work.state.roles
-        self._fields = {
-            "targets": field("targets", "Targets", "The test results to predict. Choose at least one.", True),
-            "inputs": field("inputs", "Inputs", "Known before the test. With none, pavelab chooses.", True),
-            "group": field("group", "Mix", "Specimens of one mix are never split in validation.", False),
-            "source": field("source", "Source", "The study, project or lab that a row comes from.", False),
-        }
+        self._field("inputs", "Inputs", "Known before the test. With none, pavelab chooses.", True)
+        self._field("group", "Mix", "Specimens of one mix are never split in validation.", False)
+        self._field("source", "Source", "The study, project or lab that a row comes from.", False)
         with widgets.fold("More options", opened=bool(roles.models or roles.controls or roles.seed)):
-            self._fields["controls"] = field(
-                "controls", "Control mix's results", "One for each target, to predict the change from it.", True
-            )
-            widgets.select(
-                "Models", _MODELS, roles.models or ["auto"], lambda names: self._choose("models", names), multiple=True
-            )
+            self._field("controls", "Control mix's results", "One for each target, to predict the change.", True)
+            widgets.select("Models", _MODELS, roles.models or ["auto"], partial(self._choose, "models"), multiple=True)
             widgets.hint("Of several, the best on unseen mixes is kept.").classes("under")
             limits = {"min": 0, "max": 2**31 - 1, "step": 1, "precision": 0}
             widgets.number("Seed", roles.seed, lambda seed: self._choose("seed", abs(int(seed or 0)) % 2**31), **limits)
@@ -108,48 +96,39 @@ class _DataPage:
         await run.io_bound(add_table, self._work, "data", name, content)
         ui.navigate.reload()
 
-    def _understand(self) -> _Understood:
-        found, upload = _Understood(), self._upload
-        try:
-            if self._read_as != upload:
-                self._table, self._read_as = read_upload(self._work.folder, upload), upload
-            found.table = table = self._table
-            assert table is not None
-            roles = _still_in(table, self._work.state.roles)
-            if roles.targets:
-                found.dataset = prepare(
-                    table, roles.targets, roles.inputs, group=roles.group, source=roles.source, control=roles.controls
-                )
-        except PavelabError as error:
-            found.error = str(error)
-        return found
+    async def _read(self) -> None:
+        """Read the file again if its options changed, and let the roles follow its columns."""
+        if self._read_as == (upload := self._upload):
+            return
+        self._table, self._read_as = None, upload
+        with self._unreadable.caught():
+            self._table = await run.io_bound(read_upload, self._work.folder, upload)
+            if (roles := _roles_for(self._table, self._work.state.roles)) != self._work.state.roles:
+                self._work.update(roles=roles)
+        self._reading.follow(self._table)
 
     async def _refresh(self) -> None:
-        found = await run.io_bound(self._understand)
-        table, dataset = found.table, found.dataset
-        self._reading.follow(table)
-        self._unreadable.show(None if table else found.error)
-        self._problems.show(found.error if table else None)
+        await self._read()
+        table, roles, dataset = self._table, self._work.state.roles, None
+        with self._problems.caught():
+            if table and roles.targets:
+                choices: dict[str, Any] = {"group": roles.group, "source": roles.source, "control": roles.controls}
+                dataset = await run.io_bound(prepare, table, roles.targets, roles.inputs, **choices)
         self._fit.button.set_enabled(dataset is not None)
         blocks = _things_to_check(table, dataset) if table else []
         self._notes.content = blocks_html(*blocks)
         self._notes_card.set_visibility(bool(blocks))
         self._size.text = _size(table, dataset) if table else ""
-        if table is None:
-            self._cells.content = ""
-            return
-        roles = _still_in(table, self._work.state.roles)
-        if roles != self._work.state.roles:
-            self._work.update(roles=roles)
-        self._offer(table, roles, dataset)
-        self._cells.content = table_html(table, _role_names(roles, dataset))
+        self._cells.content = table_html(table, _role_names(roles, dataset)) if table else ""
+        if table and roles == self._work.state.roles:  # if not, a newer choice is on show and is answered next
+            self._offer(table, roles, dataset)
 
     def _offer(self, table: Table, roles: Roles, dataset: Dataset | None) -> None:
         names = {column.name: column.name for column in table.columns}
         numeric = [column.name for column in table.columns if column.kind == "number"]
         found_inputs = [variable.name for variable in dataset.inputs] if dataset else []
         found_source = f": {dataset.source.name}" if dataset and dataset.source and not roles.source else ""
-        offers = {
+        offers: dict[str, tuple[Any, Any]] = {
             "targets": (numeric, roles.targets),
             "inputs": ([name for name in names if name not in roles.targets], roles.inputs or found_inputs),
             "controls": (numeric, roles.controls),
@@ -170,12 +149,13 @@ class _DataPage:
         ui.navigate.to(self._work.address("model"))
 
 
-def _still_in(table: Table, roles: Roles) -> Roles:
-    """The roles, unless another sheet or header row has taken their columns away."""
+def _roles_for(table: Table, roles: Roles) -> Roles:
+    """The roles, or a fresh start if there are none or another sheet or header row has taken their columns away."""
     named = {*roles.targets, *roles.inputs, *roles.controls, roles.group, roles.source} - {None, "none"}
-    if named <= {column.name for column in table.columns}:
+    if roles.targets and named <= {column.name for column in table.columns}:
         return roles
-    return Roles(targets=likely_targets(table), models=roles.models, seed=roles.seed)
+    results = [c for c in table.columns if c.kind == "number" and stage(c) == "result" and not c.control]
+    return Roles(targets=[column.name for column in results[:2]], models=roles.models, seed=roles.seed)
 
 
 def _size(table: Table, dataset: Dataset | None) -> str:

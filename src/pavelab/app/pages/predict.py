@@ -1,12 +1,13 @@
 """Predictions for a file of new mixes."""
 
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from nicegui import run, ui
 
 from pavelab.app import widgets
-from pavelab.app.intake import add_table, read_upload, reading_words
+from pavelab.app.intake import add_table, read_upload
 from pavelab.app.reading import ReadingForm, sheets_of
 from pavelab.app.results import Command, download, report_view, shown_model
 from pavelab.app.state import Upload
@@ -90,4 +91,5 @@ class _Predictions:
         self._view.content = content
         self._downloads.set_visibility(bool(content))
         files = (self._folder / MODEL_FILE, self._work.folder / upload.file)
-        self._command.set("predict", *files, *reading_words(upload), "--level", level, "-o", "predictions.xlsx")
+        reading = chain.from_iterable(table.options if table else ())
+        self._command.set("predict", *files, *reading, "--level", level, "-o", "predictions.xlsx")

@@ -114,7 +114,8 @@ class _Worksheet:
         return document, words, blocks_html(*beside), blocks_html(*rest)
 
     async def _refresh(self) -> None:
-        self._document, words, beside, rest, message = None, [], "", "", ""
+        words: list[Any] = []
+        self._document, beside, rest, message = None, "", "", ""
         empty = len(self._cells.splitlines()) < 2
         self._page.classes("stale")
         try:
@@ -129,7 +130,7 @@ class _Worksheet:
             self._rest_card.set_visibility(self._document is not None)
         self._waiting.text = "The verdict and the charts appear here as you fill in the grid." if empty else ""
         self._problems.show(message)
-        self._grid.mark(message)
+        self._grid.outline(message)
         self._command.set(*((self._work.state.kind, self._path, *words) if self._document else ()))
 
     def _file(self, suffix: str) -> bytes:

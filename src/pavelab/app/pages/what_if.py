@@ -38,7 +38,9 @@ def _typical_mix(model: Model) -> dict[str, Any]:
     """The tested mix nearest the middle of the data: a mix of medians may be one that nobody would make."""
     rows = model.data.X[model.data.measured_rows(0)]
     distances = np.linalg.norm(model.fits[0].domain.points(rows), axis=1)
-    mix = decode(rows[np.lexsort([distances, np.isnan(rows).sum(axis=1)])[:1]], model.inputs).to_dict("records")[0]
+    row = rows[np.lexsort([distances, np.isnan(rows).sum(axis=1)])[:1]]
+    rounded = np.array([[float(readable(value) or "nan") for value in row[0]]])
+    mix = decode(rounded if model.fits[0].domain.contains(rounded)[0] else row, model.inputs).to_dict("records")[0]
     return {name: None if pd.isna(value) else value for name, value in mix.items()}
 
 
@@ -118,7 +120,8 @@ class _WhatIf:
     def _slider(self, variable: Variable, scale: Scale) -> None:
         name, decimals = variable.name, -math.floor(math.log10((scale.high - scale.low) / 50))
         scale = scale._replace(start=round(scale.start, decimals), end=round(scale.end, decimals))
-        value = self._mix[name] = None if isinstance(self._mix[name], str) else self._mix[name]
+        kept = self._mix[name]
+        value = self._mix[name] = None if isinstance(kept, str) else kept
         steps = {"min": scale.start, "max": scale.end, "step": 10.0**-decimals}
 
         def typed(number: float | None) -> Awaitable[None]:
@@ -126,7 +129,7 @@ class _WhatIf:
             return self._set(name, number)
 
         def slid(event: events.GenericEventArguments) -> None:
-            field.value = round(event.args, decimals)
+            field.value = round(float(event.args), decimals)
 
         with ui.element().classes("slider"):
             widgets.text(variable.label, "span")
