@@ -177,7 +177,7 @@ class _WhatIf:
             frame = self._model.predict(table, level)
             answer.row = frame.iloc[0]
             answer.verdicts = blocks_html(*_data_verdicts(self._model, table.frame.join(frame), level))
-            if judge := self._judge(mix):
+            if (judge := self._judge(mix)) and frame.iloc[:, 0].notna().all():  # no prediction, no probability
                 answer.limits = blocks_html(*_limit_blocks(judge, encode(table, self._model.inputs)))
         except PavelabError as error:
             answer.error = str(error)
