@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pavelab.files import write_files
+
 _PACKAGE = Path(__file__).parent
 
 
@@ -9,3 +11,11 @@ def example_path(name: str = "") -> Path:
     """A shipped example sheet or, with no name, their folder."""
     installed = _PACKAGE / "example_sheets"
     return (installed if installed.is_dir() else _PACKAGE.parents[1] / "examples") / name
+
+
+def copy_examples(folder: Path) -> list[Path]:
+    """Copy into the folder the sheets that it lacks, since the user may have filled in the others."""
+    sheets = {folder / sheet.name: sheet for sheet in sorted(example_path().glob("*.csv"))}
+    missing = {path: sheet.read_bytes() for path, sheet in sheets.items() if not path.exists()}
+    write_files(missing)
+    return list(missing)

@@ -143,3 +143,12 @@ def test_import_cost(model_file, arguments, banned):
     command = [sys.executable, "-X", "importtime", "-m", "pavelab", *arguments]
     log = subprocess.run(command, capture_output=True, text=True, cwd=model_file.parent, check=True).stderr
     assert not banned & {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_copying_the_examples_keeps_a_filled_in_template(run_cli, tmp_path):
+    run_cli("examples")
+    (tmp_path / "examples/marshall.csv").write_text("mine")
+    (tmp_path / "examples/sma.csv").unlink()
+    assert len(run_cli("examples", "--json").json["files"]) == 1
+    assert (tmp_path / "examples/marshall.csv").read_text() == "mine"
+    assert (tmp_path / "examples/sma.csv").read_bytes() == SMA.read_bytes()
