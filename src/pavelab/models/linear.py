@@ -75,8 +75,11 @@ class PolynomialRegressor(FormRegressor):
     def _path(self, Z: np.ndarray, y: np.ndarray, strengths: np.ndarray) -> np.ndarray:
         """A column of slopes for each strength, from centred data."""
         if self.penalty == "ridge":
-            variances, directions = np.linalg.eigh(Z.T @ Z / len(Z))
-            return directions @ ((directions.T @ (Z.T @ y) / len(Z))[:, None] / (variances[:, None] + strengths))
+            wide = len(Z) < Z.shape[1]  # either Gram matrix gives the answer, so take the smaller
+            gram, right = (Z @ Z.T, y) if wide else (Z.T @ Z, Z.T @ y)
+            variances, directions = np.linalg.eigh(gram)
+            solved = directions @ ((directions.T @ right)[:, None] / (variances[:, None] + len(Z) * strengths))
+            return Z.T @ solved if wide else solved
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import enet_path
 

@@ -51,9 +51,9 @@ def _last_double_going_left(threshold: np.ndarray) -> np.ndarray:
     return np.where(midway.astype(np.float32) == below, midway, np.nextafter(midway, -np.inf))
 
 
-def _grow(tree: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> Nodes:
+def _grow(tree: Any, X: np.ndarray, y: np.ndarray) -> Nodes:
     with config_context(skip_parameter_validation=True):
-        grown = tree.fit(X, y, sample_weight=weights, check_input=False).tree_
+        grown = tree.fit(X, y, check_input=False).tree_
     children = grown.children_left, grown.children_right
     return Nodes(grown.feature, grown.threshold, *children, grown.value.ravel(), grown.weighted_n_node_samples)
 
@@ -131,16 +131,17 @@ class ForestRegressor(FormRegressor):
             min_samples_leaf=max(self.min_samples_leaf, round(len(y) / _MOST_LEAVES / 1.5)),
             random_state=rng,
         )
-        single, mixes = np.asfortranarray(X, dtype=np.float32), groups.max() + 1
+        single, mixes = X.astype(np.float32, order="C"), groups.max() + 1
         trees, total, votes = [], np.zeros(len(y)), np.zeros(len(y))
         for _ in range(self.n_estimators):
             if self.extra:
                 drawn = (rng.permutation(mixes) < self.mix_share * mixes)[groups]
             else:
                 drawn = np.bincount(rng.randint(mixes, size=mixes), minlength=mixes)[groups]
-            trees.append(_grow(tree, single, y, drawn.astype(float)))
+            rows = np.repeat(np.arange(len(y)), drawn)
+            trees.append(_grow(tree, single[rows], y[rows]))
             if (missed := drawn == 0).any():
-                total[missed] += tree.tree_.predict(np.ascontiguousarray(single[missed])).ravel()
+                total[missed] += tree.tree_.predict(single[missed]).ravel()
                 votes[missed] += 1
         self.out_of_bag_ = total / np.where(votes > 0, votes, np.nan)
         return ensemble_of(trees, 1 / len(trees))
