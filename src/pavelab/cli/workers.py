@@ -1,5 +1,6 @@
 """What the long-running commands share: where their fits run, resuming, and the words that repeat them."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,17 @@ Scheduler = Annotated[
 ]
 
 _INTERRUPTED = 130
+
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """Libraries stay until the process ends, so the garbage collector need not search them, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

@@ -22,8 +22,10 @@ from pavelab.fitting.settings import coded_setting
 from pavelab.fitting.variables import encode
 from pavelab.models.threads import one_blas_thread
 from pavelab.tables import Table, read
+from pavelab.validation.intervals import mixes_needed
 from pavelab.validation.metrics import rmse
 
+_LEVELS = (0.9, 0.8, 0.5)
 _NEGLIGIBLE = 0.5  # of the error on a new mix
 
 
@@ -31,7 +33,8 @@ _NEGLIGIBLE = 0.5  # of the error on a new mix
 class TargetExplanation:
     """`shap` is of the tested rows at `rows` in the model's data, and `mixes` of the mixes that were asked about.
 
-    `base` is the coded mix at which the curves hold the other inputs.
+    `base` is the coded mix at which the curves hold the other inputs. `level` is that of their intervals: 0.9,
+    or less where the mixes are too few to vouch for that.
     """
 
     position: int
@@ -41,6 +44,7 @@ class TargetExplanation:
     mixes: Shapley | None
     base: np.ndarray
     curves: list[Curve]
+    level: float
     effects: dict[str, str]
     permutation: pd.DataFrame
     dropped: pd.DataFrame | None
@@ -112,7 +116,8 @@ def explain(
         sample.sort()
         shap = shapley_values(model, position, model.data.X[sample], seed, lambda s: report(s * shap_share, "SHAP"))
         report(shap_share, "sweeping the inputs")
-        curves = sweep_inputs(model, position, settings, relations=relations)
+        level = next(level for level in _LEVELS if mixes_needed(level) <= fit.new_mix.calibration.mixes)
+        curves = sweep_inputs(model, position, settings, level, relations)
         negligible = _NEGLIGIBLE * rmse(model.measured(position), fit.new_mix.predicted)
         dropped = None
         if drop:
@@ -126,6 +131,7 @@ def explain(
             mixes=None if asked is None else shapley_values(model, position, asked, seed),
             base=typical_mix(model.inputs, model.data.X[measured], relations, fixed, fit.domain),
             curves=curves,
+            level=level,
             effects={curve.variable.name: curve.effect(negligible) for curve in curves},
             permutation=permutation_importance(model, position, seed=seed),
             dropped=dropped,

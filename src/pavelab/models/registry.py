@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -51,17 +52,30 @@ def make_learner(spec: str, seed: int = 0, **parameters: Any) -> "FormRegressor"
     """A new estimator from its name, which may carry parameters: `svr:kernel=cubic,C=10` or `ann:hidden=(8,4)`."""
     name, written = split_spec(spec)
     learner = LEARNERS[name]
-    estimator = learner.load()(**learner.parameters)
-    known = estimator.get_params()
-    if "random_state" in known:
-        estimator.set_params(random_state=seed)
-    for parameter in {**written, **parameters}.keys() - known.keys():
+    estimator, given = learner.load(), {**written, **parameters}
+    known = _parameter_names(estimator)
+    for parameter in given.keys() - known:
         raise PavelabError(f"Model {name!r} has no parameter {parameter!r}. It has: {', '.join(known)}.")
-    return estimator.set_params(**{**written, **parameters})
+    seeded = {"random_state": seed} if "random_state" in known else {}
+    return estimator(**{**learner.parameters, **seeded, **given})
+
+
+@cache
+def _parameter_names(estimator: "type[FormRegressor]") -> tuple[str, ...]:
+    return tuple(estimator().get_params())
+
+
+class _QuotedWords(ast.NodeTransformer):
+    def visit_Name(self, node: ast.Name) -> ast.Constant:
+        return ast.Constant(node.id)
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
-    """The registered name and the parameters in `name:key=value,key=value`."""
+    """The registered name and the parameters in `name:key=value,key=value`. Words need no quotes.
+
+    >>> split_spec("svr:kernel=[rbf,cubic],C=10")
+    ('svr', {'kernel': ['rbf', 'cubic'], 'C': 10})
+    """
     name, _, written = spec.partition(":")
     name = name.strip().lower().replace("_", "-")
     if name not in LEARNERS:
@@ -70,7 +84,6 @@ def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
         call = ast.parse(f"f({written})", mode="eval").body
         if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
             raise SyntaxError
-        values = {str(pair.arg): pair.value for pair in call.keywords}
-        return name, {key: v.id if isinstance(v, ast.Name) else ast.literal_eval(v) for key, v in values.items()}
+        return name, {str(pair.arg): ast.literal_eval(_QuotedWords().visit(pair.value)) for pair in call.keywords}
     except (SyntaxError, ValueError, TypeError) as error:
         raise PavelabError(f"Cannot read the parameters in {spec!r}. Write them as svr:kernel=cubic,C=10.") from error

@@ -194,7 +194,9 @@ def _verdicts(result: TableAnalysis) -> list[Verdict]:
         )
     if len(result.outliers):
         detail = "They are listed, not removed: check them against the lab's records."
-        verdicts.append(Verdict(f"Values beyond the usual fences: {len(result.outliers)}.", "neutral", detail))
+        verdicts.append(
+            Verdict(f"Possible outliers: {len(result.outliers)}.", "neutral", detail)
+        )
     return verdicts
 
 
@@ -219,7 +221,8 @@ def analysis_document(result: TableAnalysis) -> Document:
     ]
     if len(result.outliers):
         note = "More than 1.5 interquartile ranges beyond a quartile."
-        blocks.append(Grid("Outliers", result.outliers.rename(columns=str.capitalize), note, shown_rows=20))
+        frame = result.outliers.rename(columns={"low": "lower fence", "high": "upper fence"})
+        blocks.append(Grid("Outliers", frame.rename(columns=str.capitalize), note, shown_rows=20))
     blocks.append(Heading("How the columns go together"))
     for method, caption in (("pearson", "Straight-line association."), ("spearman", "Association of the ranks.")):
         matrix, title = analysis.correlations(numbers, method), f"{method.capitalize()} correlation"  # type: ignore[arg-type]
@@ -229,17 +232,19 @@ def analysis_document(result: TableAnalysis) -> Document:
         blocks += [Paragraph("The inputs obey these relations:", brief=True), Bullets(result.relations, brief=True)]
     if len(result.inflation) > 1:
         note = "Above 10, the other inputs largely fix this one; ∞ means exactly."
-        frame = result.inflation.to_frame().assign(**{"Fixed exactly": np.isinf(result.inflation)})
+        frame = result.inflation.to_frame()
+        if np.isinf(result.inflation).any():
+            frame["Fixed exactly"] = np.isinf(result.inflation)
         blocks.append(Grid("Variance inflation", _with_index(frame, "Input"), note))
     blocks += [*_component_blocks(result), *_target_blocks(result), Heading("Prepared data")]
     blanks = int(result.inputs.select_dtypes("number").isna().to_numpy().sum())
+    filled = f" with their blanks ({blanks}) filled by extra trees" if blanks else ""
     scaled = analysis.min_max_scale(result.prepared)
     measured = result.results.rename(columns=result.headers)
     blocks += [
         Paragraph(
-            f"The workbook has the inputs with their {blanks} blanks filled by extra trees, and the same scaled from 0 "
-            "to 1. Both learn from all rows, so fit your own sheet and not these: a fit fills and scales inside "
-            "each fold."
+            f"The workbook has the inputs{filled}, and the same scaled from 0 to 1. That learns from all rows, so fit "
+            "your own sheet and not these: a fit fills and scales inside each fold."
         ),
         Grid("Filled", pd.concat([result.prepared, measured], axis=1), shown_rows=0),
         Grid("Scaled", pd.concat([scaled, measured], axis=1), shown_rows=0),

@@ -10,6 +10,7 @@ from pavelab.explain import Explanation, Shapley, TargetExplanation
 from pavelab.fitting.model import OUTSIDE, Model
 from pavelab.fitting.relations import short_names
 from pavelab.fitting.variables import decode
+from pavelab.forms.network import DenseNetwork
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.document import (
     Block,
@@ -20,6 +21,7 @@ from pavelab.reports.document import (
     Grid,
     Heading,
     Paragraph,
+    Tone,
     Verdict,
     cell_text,
 )
@@ -107,10 +109,11 @@ def _verdict(model: Model, target: TargetExplanation) -> Verdict:
     leading = [f"{target.shap.labels[name]} ({share:.0f} %)" for name, share in shares[:3].items() if share >= 1]
     first = with_unit(importance.iloc[0], model.targets[target.position].unit, 2)
     detail = f"Shares of the mean absolute SHAP value. The first moves a prediction by {first} on average."
+    tone: Tone = "neutral"
     if fit.new_source and not fit.new_source.beats_mean:
+        tone = "warning"
         detail += " The model does not carry to a new source, so these reasons may only tell its sources apart."
-    tone = "warning" if fit.new_source and not fit.new_source.beats_mean else "neutral"
-    return Verdict(f"{label} depends most on {', '.join(leading)}.", tone, detail)  # type: ignore[arg-type]
+    return Verdict(f"{label} depends most on {', '.join(leading)}.", tone, detail)
 
 
 def _importance_blocks(model: Model, target: TargetExplanation) -> list[Block]:
@@ -214,7 +217,7 @@ def _sweep_blocks(model: Model, target: TargetExplanation) -> list[Block]:
                 pd.DataFrame({"Swept": [curve.variable.name] * len(curve.rows)}),
                 decode(curve.rows, model.inputs),
                 pd.DataFrame({"Predicted": curve.predicted, "Lower": curve.lower, "Upper": curve.upper}),
-                pd.DataFrame({"Inside the data": curve.inside}),
+                pd.DataFrame({"Level": target.level, "Inside the data": curve.inside}),
             ],
             axis=1,
         )
@@ -225,8 +228,8 @@ def _sweep_blocks(model: Model, target: TargetExplanation) -> list[Block]:
         Chart(
             f"{label} curves",
             partial(figures.curves_figure, curves[:_MOST_CURVES], labels, _axis(model, target)),
-            "The band is the 90 % interval for one test result. A dotted line or a hollow dot is a mix unlike any "
-            "tested, where the band does not hold.",
+            f"The band is the {100 * target.level:.0f} % interval for one test result. A dotted line or a hollow dot "
+            "is a mix unlike any tested, where the band does not hold.",
         ),
         Grid(
             f"Effects {label}",
@@ -263,14 +266,21 @@ def _working_blocks(model: Model, target: TargetExplanation) -> list[Block]:
     if inside.equations is not None:
         note = "Each is the best found of its size. These errors chose among them, so they flatter the chosen one."
         blocks.append(Grid(f"Equations {label}", inside.equations.rename(columns=str.capitalize), note))
-    if inside.network is not None:
+    if inside.network is not None and isinstance(form := fit.predictor.form, DenseNetwork):
+        features = fit.predictor.features
+        spread = features.matrix(model.data.X[model.data.measured_rows(target.position)]).std(axis=0)
+        layers = [form.weights[0] * spread[:, None], *form.weights[1:]]
+        draw = partial(figures.weights_figure, [feature.name for feature in features.columns], layers)
+        caption = "The first layer's weights are for one standard deviation of each input."
+        blocks.append(Chart(f"{label} network weights", draw, caption))
         note = "For inputs in their own units: the scaling is folded into the first and last layers."
         blocks.append(Grid(f"Weights {label}", inside.network.rename(columns=str.capitalize), note, shown_rows=40))
     if inside.support is not None:
         fitted = fit.predictor.predict(model.data.X[model.data.measured_rows(target.position)])
-        band, measured = fit.interval(fitted, known_source=True), model.measured(target.position)
+        band, measured = fit.interval(fitted, target.level, known_source=True), model.measured(target.position)
         draw = partial(figures.support_figure, inside.support, measured, fitted, band, _axis(model, target))
-        caption = "The band comes from errors on mixes not seen. A row with a large α pulls hard on the fit."
+        caption = f"The band is the {100 * target.level:.0f} % interval, from errors on mixes not seen. "
+        caption += "A row with a large α pulls hard on the fit."
         alphas = pd.DataFrame({"Support vector": np.arange(1, len(inside.support) + 1), "α": inside.support})
         blocks += [Chart(f"{label} support", draw, caption), Grid(f"Support {label}", alphas, shown_rows=0)]
     if inside.out_of_bag is not None:

@@ -6,10 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pavelab.forms.network import DenseNetwork
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.document import Block, Chart, Facts, Grid, Paragraph
-from pavelab.reports.figures.scores import Pair, errors_figure, series_figure, weights_figure
+from pavelab.reports.figures.scores import Pair, errors_figure, series_figure
 from pavelab.validation.external import external_validation
 from pavelab.validation.scores import (
     all_scores,
@@ -106,10 +105,3 @@ def parts_grid(name: str, models: Mapping[str, Mapping[str, Pair]], note: str = 
     frame = pd.DataFrame(rows, columns=["Model", "Part", "Rows", *symbols, "Objective"])
     unitless = [symbol for symbol in [*symbols, "Objective"] if symbol not in ("MAE", "RMSE")]
     return Grid(f"Scores by part {name}", frame, note, dict.fromkeys(unitless, 3))
-
-
-def network_chart(name: str, network: DenseNetwork, inputs: pd.DataFrame) -> Chart:
-    """A network's weights as a picture. `inputs` are the columns that it was fitted on."""
-    layers = [network.weights[0] * inputs.std().to_numpy()[:, None], *network.weights[1:]]
-    caption = "The first layer's weights are for one standard deviation of each input."
-    return Chart(f"{name} network weights", partial(weights_figure, list(inputs.columns), layers), caption)

@@ -228,11 +228,9 @@ def held_out_blocks(comparison: Comparison, position: int, model: str, tolerance
     """All the scores of one model's first held-out predictions."""
     data, target = comparison.data, comparison.data.targets[position]
     rows, predicted = comparison.held_out(position, model)
-    part = (
-        "each row, held out in the first repeat"
-        if comparison.trials.scheme.folds > 1
-        else "the first split's test part"
-    )
+    scheme, part = comparison.trials.scheme, "the first split's test part"
+    if scheme.folds > 1:
+        part = "each row, held out" + " in the first repeat" * (scheme.repeats > 1)
     measured, basis = data.Y[rows, position], f"{model} on {part}."
     frame = pd.DataFrame({"Cell": np.array(data.places[position])[rows], "Measured": measured, model: predicted})
     return [

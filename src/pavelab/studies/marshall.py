@@ -21,6 +21,7 @@ from pavelab.studies.study import (
     Result,
     Setting,
     Study,
+    explanation_blocks,
     failure_remarks,
     held_out_scores,
     mean_scores,
@@ -53,6 +54,7 @@ _MEANS = {"ps": 95.94, "gsb": 2.660, "va": 5.50, "vfa": 62.81, "vma": 14.79}
 
 
 def run(setting: Setting) -> Study:
+    setting = setting.on_every_core()
     table = setting.table(marshall_table(setting.seed))
     columns, inputs = measured_columns(table, list(_PAPER)), measured_columns(table, [*_INPUTS, "density"])
     density = inputs.pop("density", None)
@@ -61,6 +63,8 @@ def run(setting: Setting) -> Study:
     splits = scheme("three-way", runs=setting.runs)
     protocol = setting.during(0, 0.15, "random splits").by_row(data, MODELS, splits)
     sound = setting.during(0.15, 0.8, "by mix").soundly(data, MODELS, folds=5)
+    fits = [(with_target(data, position), MODELS[OUR_MEP]) for position in range(len(columns))]
+    explanations = setting.during(0.8, 1, "explaining").explained(fits)
 
     results: list[Result] = []
     blocks = _data_blocks(table, data, len(protocol.trials.parts(0, 0).training))
@@ -72,11 +76,9 @@ def run(setting: Setting) -> Study:
             ours, honest = mean_scores(protocol, position, name), held_out_scores(sound, position, name)
             results += results_of(target, name, paper, ours, honest, target.unit and unit)
         within = float(convert(tolerance, unit, target.unit)) if target.unit else None
-        step = setting.during(0.8 + 0.2 * position / len(columns), 0.8 + 0.2 * (position + 1) / len(columns), MEP)
-        model = step.during(0, 0.9, "fitting").fitted(with_target(data, position), MODELS[OUR_MEP])
         blocks += [Heading(target.name), *split_blocks(protocol, position)]
         blocks += [Heading("MEP under sound validation", 3), *held_out_blocks(sound, position, MEP, within)]
-        blocks += [Heading(f"{OUR_MEP}, on all rows", 3), *step.during(0.9, 1, "explaining").explained(model)[1]]
+        blocks += [Heading(f"{OUR_MEP}, on all rows", 3), *explanation_blocks(explanations[position])]
 
     remarks = [
         f"{t.name} has no unit, so the paper's RMSE is not shown. See --unit." for t in data.targets if not t.unit
@@ -105,7 +107,7 @@ def _data_blocks(table: Table, data: Dataset, training_rows: int) -> list[Block]
     note = "The volumetrics are tied by identities: the paper's eight inputs have four degrees of freedom."
     return [
         Heading("The data"),
-        Grid("Statistics", statistics.rename(columns=str.capitalize)),
+        Grid("Statistics", statistics.rename(columns=str.capitalize).rename(columns={"Sd": "SD"})),
         Grid("Spearman correlations", ranks, note, dict.fromkeys(ranks.columns, 2)),
         Paragraph(f"There are {check.ratio:.1f} training rows for each input: {check.verdict}."),
     ]

@@ -11,11 +11,9 @@ from pavelab.analysis.association import cosine_amplitude
 from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import LEAST_MIXES, prepare
-from pavelab.forms.network import DenseNetwork
 from pavelab.lab.modulus import PA, bulk_stress, octahedral_shear
 from pavelab.lab.modulus_fit import Method, ModulusFit, fit_masonry_blend, fit_modulus
 from pavelab.reports.document import Block, Grid, Heading
-from pavelab.reports.scores import network_chart
 from pavelab.reports.validation import held_out_blocks, split_blocks
 from pavelab.studies.datasets import input_frame
 from pavelab.studies.simulation import modulus_table
@@ -23,6 +21,7 @@ from pavelab.studies.study import (
     Result,
     Setting,
     Study,
+    explanation_blocks,
     failure_remarks,
     held_out_scores,
     mean_scores,
@@ -84,12 +83,9 @@ def run(setting: Setting) -> Study:
         Heading("Sound validation"),
         *held_out_blocks(sound, 0, next(iter(sound.values(0)))),
     ]
-    for count, (name, spec) in enumerate(MODELS.items()):
-        step = setting.during(0.7 + 0.15 * count, 0.85 + 0.15 * count, name)
-        model = step.during(0, 0.5, "fitting").fitted(data, spec)
-        blocks += [Heading(f"The {name} on all rows"), *step.during(0.5, 1, "explaining").explained(model)[1]]
-        if isinstance(form := model.fits[0].predictor.form, DenseNetwork):
-            blocks.append(network_chart(target.label, form, input_frame(data)))
+    explanations = setting.during(0.7, 1, "explaining").explained([(data, spec) for spec in MODELS.values()])
+    for name, explanation in zip(MODELS, explanations, strict=True):
+        blocks += [Heading(f"The {name} on all rows"), *explanation_blocks(explanation)]
     return Study(
         name="modulus",
         origin=data.origin,
@@ -130,7 +126,8 @@ def _dataset(setting: Setting, table: Table) -> tuple[Dataset, str]:
     inputs = [name for name in frame.columns if name != MR]
     frame["Material"] = [f"M{code}" for code in pd.factorize(materials)[0]]
     data = prepare(replace(read(frame.reset_index(drop=True)), notes=()), MR, inputs, group="Material", source="none")
-    places = (tuple(f"{name} sequence {step + 1}".strip() for step, name in steps["name"].items()),)
+    names = "RCM " + steps["name"] if masonry else steps["name"]
+    places = (tuple(f"{name}, sequence {step + 1}".removeprefix(", ") for step, name in names.items()),)
     return data.model_copy(update={"origin": table.origin, "remarks": tuple(remarks), "places": places}), held_out
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pavelab.analysis.preparation import min_max_scale
 from pavelab.analysis.selection import Selection, forward_selection
+from pavelab.explain import Explanation
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
 from pavelab.quantities import lookup
@@ -18,7 +19,16 @@ from pavelab.reports.figures.explanation import error_steps_figure
 from pavelab.reports.figures.scores import parity_figure
 from pavelab.studies.datasets import input_frame, with_inputs
 from pavelab.studies.plastic_data import cleaned, effect_datasets, families
-from pavelab.studies.study import SIMULATED, Result, Setting, Study, held_out_scores, mean_scores, sound_text
+from pavelab.studies.study import (
+    SIMULATED,
+    Result,
+    Setting,
+    Study,
+    explanation_blocks,
+    held_out_scores,
+    mean_scores,
+    sound_text,
+)
 from pavelab.validation.scores import aicc
 from pavelab.validation.search import candidates, with_settings
 from pavelab.validation.splits import scheme
@@ -49,22 +59,40 @@ _PAPER = {
 
 
 @dataclass(frozen=True)
+class _Cleaned:
+    """`data` has the rows and inputs that the paper keeps."""
+
+    data: Dataset
+    outliers: pd.DataFrame
+    selection: Selection
+
+
+@dataclass(frozen=True)
 class _Outcome:
+    """`spec` is the tuned learner with the least AICc."""
+
     results: list[Result]
     blocks: list[Block]
     ranking: pd.DataFrame
-    shap: pd.DataFrame
+    spec: str
     sound: Comparison
 
 
 def run(setting: Setting) -> Study:
+    setting = setting.on_every_core()
     datasets, repeats = effect_datasets(setting), setting.runs or _REPEATS
+    kept = setting.during(0, 0.05, "cleaning").side_by_side(_clean, [(raw, setting.seed) for raw in datasets.values()])
+    ends = np.linspace(0.05, 0.9, len(datasets) + 1)
     outcomes = [
-        _one_property(
-            setting.during(n / len(datasets), (n + 1) / len(datasets), data.targets[0].label), key, data, repeats
-        )
-        for n, (key, data) in enumerate(datasets.items())
+        _one_property(setting.during(ends[n], ends[n + 1], raw.targets[0].label), key, raw, kept[n], repeats)
+        for n, (key, raw) in enumerate(datasets.items())
     ]
+    fits = [(clean.data, outcome.spec) for clean, outcome in zip(kept, outcomes, strict=True)]
+    explanations = setting.during(0.9, 1, "explaining").explained(fits)
+    ranking, shap = pd.concat(outcome.ranking for outcome in outcomes), pd.concat(map(_shap_table, explanations))
+    blocks: list[Block] = [_leaders_grid(ranking, shap)]
+    for outcome, explanation in zip(outcomes, explanations, strict=True):
+        blocks += [*outcome.blocks, *explanation_blocks(explanation)]
     remarks = ["An effect is sample/control − 1, worked out from those two columns."]
     if absent := [lookup(key).symbol for key in _PAPER if key not in datasets]:
         remarks.append(
@@ -81,37 +109,35 @@ def run(setting: Setting) -> Study:
         f"{repeats} × 10 folds of the rows, with tuning on the first ten. R² is the mean over the folds.",
         sound=f"{sound_text(outcomes[0].sound)}. No row is dropped, and nothing is learned from held-out rows.",
         results=[result for outcome in outcomes for result in outcome.results],
-        blocks=[_leaders_grid(outcomes), *(block for outcome in outcomes for block in outcome.blocks)],
+        blocks=blocks,
         remarks=remarks,
-        tables={
-            "ranking": pd.concat(outcome.ranking for outcome in outcomes),
-            "shap": pd.concat(outcome.shap for outcome in outcomes),
-        },
+        tables={"ranking": ranking, "shap": shap},
     )
 
 
-def _one_property(setting: Setting, key: str, raw: Dataset, repeats: int) -> _Outcome:
+def _clean(raw: Dataset, seed: int) -> _Cleaned:
+    data, outliers = cleaned(raw, seed)
+    selection = forward_selection(input_frame(data), data.Y[:, 0], families=families(data), seed=seed)
+    return _Cleaned(with_inputs(data, selection.columns), outliers, selection)
+
+
+def _one_property(setting: Setting, key: str, raw: Dataset, clean: _Cleaned, repeats: int) -> _Outcome:
     label, (paper_rows, paper_model, paper_r2) = raw.targets[0].label, _PAPER[key]
-    data, outliers = cleaned(raw, setting.seed)
-    selection = forward_selection(input_frame(data), data.Y[:, 0], families=families(data), seed=setting.seed)
-    data = with_inputs(data, selection.columns)
+    data, outliers, selection = clean.data, clean.outliers, clean.selection
     scaled = data.model_copy(update={"X": _scaled(data)})
     specs = _tuned(setting.during(0, 0.3, "tuning"), scaled)
-    protocol = setting.during(0.3, 0.8, "ten folds").by_row(scaled, specs, scheme("k-fold", folds=10, repeats=repeats))
+    protocol = setting.during(0.3, 0.95, "ten folds").by_row(scaled, specs, scheme("k-fold", folds=10, repeats=repeats))
     ranking = _ranking(protocol)
     best = str(ranking["Model"].iloc[0])
     shown = dict.fromkeys([paper_model, best])
     # The tuned settings have seen every row, so the sound column uses each learner's own.
-    sound = setting.during(0.8, 0.85, "held out").soundly(raw, {name: MODELS[name] for name in shown})
+    sound = setting.during(0.95, 1, "held out").soundly(raw, {name: MODELS[name] for name in shown})
 
     results = [Result(label, "", "Rows", paper_rows, len(data.X), len(raw.X))]
     for name in shown:
         printed, figure = paper_r2 if name == paper_model else nan, "R², least AICc" if name == best else "R²"
         ours, honest = mean_scores(protocol, 0, name)["r2"], held_out_scores(sound, 0, name)["r2"]
         results.append(Result(label, name, figure, printed, ours, honest))
-    model = setting.during(0.85, 0.9, "fitting").fitted(data, specs[best])
-    explanation, explained = setting.during(0.9, 1, "explaining").explained(model)
-    shap = explanation.targets[label].shap.family_importance.rename_axis("Input").reset_index(name="Mean |SHAP|")
     panels = {"The paper's protocol": _pair(protocol, best), "Sound validation": _pair(sound, best)}
     note = "Means over the folds. AICc takes the inputs for the parameters, so it charges a forest no more than a line."
     blocks: list[Block] = [
@@ -122,19 +148,23 @@ def _one_property(setting: Setting, key: str, raw: Dataset, repeats: int) -> _Ou
         Grid(f"Ranking {label}", ranking, note, {"AICc": 1, "Mean R²": 3, "Pooled R²": 3}),
         Chart(f"{label} held out", partial(parity_figure, label, panels), f"{best}. Each point is a held-out row."),
         Heading(f"{best} on the cleaned rows", 3),
-        *explained,
     ]
-    return _Outcome(results, blocks, ranking.assign(Target=label), shap.assign(Target=label), sound)
+    return _Outcome(results, blocks, ranking.assign(Target=label), specs[best], sound)
 
 
-def _leaders_grid(outcomes: list[_Outcome]) -> Grid:
+def _shap_table(explanation: Explanation) -> pd.DataFrame:
+    ((label, target),) = explanation.targets.items()
+    return target.shap.family_importance.rename_axis("Input").reset_index(name="Mean |SHAP|").assign(Target=label)
+
+
+def _leaders_grid(ranking: pd.DataFrame, shap: pd.DataFrame) -> Grid:
     rows = [
         (
-            outcome.ranking["Target"].iloc[0],
-            ", ".join(f"{model} ({value:.0f})" for model, value in outcome.ranking[["Model", "AICc"]].to_numpy()[:3]),
-            ", ".join(outcome.shap["Input"].iloc[:3]),
+            target,
+            ", ".join(f"{model} ({value:.0f})" for model, value in models[["Model", "AICc"]].to_numpy()[:3]),
+            ", ".join(shap.loc[shap["Target"] == target, "Input"].iloc[:3]),
         )
-        for outcome in outcomes
+        for target, models in ranking.groupby("Target", sort=False)
     ]
     frame = pd.DataFrame(rows, columns=["Target", "Least AICc", "Largest SHAP values"])
     return Grid("Leading models and inputs", frame, "Under the paper's protocol.", brief=True)

@@ -17,6 +17,7 @@ from pavelab.studies.study import (
     Result,
     Setting,
     Study,
+    explanation_blocks,
     held_out_scores,
     mean_scores,
     results_of,
@@ -50,6 +51,7 @@ _PAPER = {
 
 
 def run(setting: Setting) -> Study:
+    setting = setting.on_every_core()
     table = setting.table(rcc_table(setting.seed))
     columns = measured_columns(table, list(_PAPER))
     data = prepare(table, [c.name for c in columns.values()], group=setting.group, source=setting.source)
@@ -57,6 +59,8 @@ def run(setting: Setting) -> Study:
     splits = scheme(runs=setting.runs or _RUNS, test_share=0.25)
     protocol = setting.during(0, 0.5, "random splits").by_row(chosen, MODELS, splits)
     sound = setting.during(0.5, 0.75, "by mix").soundly(data, MODELS, folds=4)  # 75 % to learn from, as in the paper
+    fits = [(with_target(chosen, position), MODELS[FOREST]) for position in range(len(columns))]
+    explanations = setting.during(0.75, 1, "explaining").explained(fits)
 
     results: list[Result] = []
     blocks: list[Block] = [*components]
@@ -64,14 +68,10 @@ def run(setting: Setting) -> Study:
         for name, (r, nse, mse) in zip(MODELS, _PAPER[key], strict=True):
             ours, honest = mean_scores(protocol, position, name), held_out_scores(sound, position, name)
             results += results_of(target, name, {"r": r, "r2": nse, "rmse": mse**0.5}, ours, honest, "MPa")
-        step = setting.during(
-            0.75 + 0.25 * position / len(columns), 0.75 + 0.25 * (position + 1) / len(columns), "forest"
-        )
-        forest = step.during(0, 0.5, "fitting").fitted(with_target(chosen, position), MODELS[FOREST])
         blocks += [Heading(target.name), *split_blocks(protocol, position)]
         blocks.append(_validity_grid(position, {"paper's": protocol, "sound": sound}))
         blocks += [Heading("The forest under sound validation", 3), *held_out_blocks(sound, position, FOREST)]
-        blocks += step.during(0.5, 1, "explaining").explained(forest)[1]
+        blocks += explanation_blocks(explanations[position])
     return Study(
         name="rcc",
         origin=table.origin,

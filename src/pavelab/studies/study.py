@@ -1,18 +1,19 @@
 """What the five studies share: their options, their result, and the two ways of validating."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from pavelab.explain import Explanation, explain
 from pavelab.files import PathLike
 from pavelab.fitting.comparison import Comparison, compare
 from pavelab.fitting.dataset import Dataset, Target
 from pavelab.fitting.fit import fit_dataset
-from pavelab.fitting.model import Model, Recipe
+from pavelab.fitting.model import Recipe
 from pavelab.fitting.trials import Fitter
 from pavelab.numbers import with_unit
 from pavelab.quantities import convert
@@ -113,14 +114,24 @@ class Setting:
             progress=self.progress,
         )
 
-    def fitted(self, data: Dataset, spec: str) -> Model:
-        """That learner on all rows, as `pavelab fit` would make it, to be explained."""
-        recipe = Recipe(targets=tuple(target.name for target in data.targets), models=(spec,), seed=self.seed)
-        return fit_dataset(data, recipe, self.progress)
+    def on_every_core(self) -> "Setting":
+        """For a study of many long steps: the workers start at once, and take the short steps too."""
+        workers = self.workers or Workers()
+        return self if workers.jobs or workers.scheduler else replace(self, workers=replace(workers, jobs=cpu_count()))
 
-    def explained(self, model: Model) -> tuple[Explanation, list[Block]]:
-        explanation = explain(model, rows=_EXPLAINED_ROWS, seed=self.seed, progress=self.progress)
-        return explanation, unbriefed(explanation_document(explanation).blocks)
+    def side_by_side(self, step: Callable[..., Any], arguments: Sequence[tuple]) -> list[Any]:
+        """`step` on each tuple of arguments, on the workers. The results are not plain data, so none is saved."""
+        workers = replace(self.workers or Workers(), checkpoint=None)
+        return workers.run(lambda number: step(*arguments[number]), len(arguments), self.progress)
+
+    def explained(self, fits: Sequence[tuple[Dataset, str]]) -> list[Explanation]:
+        """Each learner fitted on all the rows of its dataset, as `pavelab fit` would, and explained."""
+        return self.side_by_side(_explained, [(data, spec, self.seed) for data, spec in fits])
+
+
+def _explained(data: Dataset, spec: str, seed: int) -> Explanation:
+    recipe = Recipe(targets=tuple(target.name for target in data.targets), models=(spec,), seed=seed)
+    return explain(fit_dataset(data, recipe), rows=_EXPLAINED_ROWS, seed=seed)
 
 
 def held_out_scores(comparison: Comparison, target: int, model: str) -> dict[str, float]:
@@ -188,10 +199,10 @@ def splits_text(runs: int, shares: str) -> str:
     )
 
 
-def unbriefed(blocks: Iterable[Block]) -> list[Block]:
-    """Another report's blocks as details of this one: none reaches the terminal, and its headings are lesser."""
+def explanation_blocks(explanation: Explanation) -> list[Block]:
+    """Its report as details of a study's: nothing reaches the terminal, and its headings are lesser."""
     details: list[Block] = []
-    for block in blocks:
+    for block in explanation_document(explanation).blocks:
         if isinstance(block, Verdict):
             details.append(Paragraph(f"{block.text} {block.detail}"))
         elif isinstance(block, Heading):

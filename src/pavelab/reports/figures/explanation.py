@@ -92,7 +92,7 @@ def waterfall_figure(shap: Shapley, row: int, target: str, title: str) -> Figure
     axes.set(title=title, xlabel=target, ylim=(len(steps) - 0.4, -0.6))
     axes.margins(x=0.16)
     axes.grid(axis="y", visible=False)
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
@@ -134,7 +134,7 @@ def support_figure(
     figure, (left, right) = new_figure(1, 2, width=8.6, height=3.3)
     order = np.argsort(fitted)[:: 1 + len(fitted) // 2000]
     x = np.arange(1, len(order) + 1)
-    left.fill_between(x, band[0][order], band[1][order], color=SKY, alpha=0.25, linewidth=0, label="90 % interval")
+    left.fill_between(x, band[0][order], band[1][order], color=SKY, alpha=0.25, linewidth=0, label="interval")
     left.plot(x, fitted[order], color=BLUE, label="fitted")
     left.scatter(x, measured[order], 8, ORANGE, linewidths=0, zorder=3, label="measured")
     left.set(title="Fit and band", xlabel="Rows, in order of prediction", ylabel=target)
@@ -152,4 +152,26 @@ def error_steps_figure(steps: Sequence[object], errors: Sequence[float], title: 
     slanted = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 60 else {}
     axes.set_xticks(range(len(steps)), names, **slanted)
     axes.set(title=title, xlabel=x, ylabel=y)
+    return figure
+
+
+def weights_figure(inputs: Sequence[str], layers: Sequence[np.ndarray]) -> Figure:
+    """A network's weights: a panel for each layer, with a row for each unit that feeds it."""
+    heights = [min(layer.shape) if layer.shape[1] == 1 else len(layer) for layer in layers]
+    figure, _ = new_figure(width=8.0, height=min(12.0, 0.9 * len(layers) + 0.28 * sum(heights)))
+    figure.clear()
+    for position, axes in enumerate(figure.subplots(len(layers), height_ratios=[height + 1 for height in heights])):
+        last = position == len(layers) - 1
+        layer = layers[position].T if last else layers[position]
+        largest = np.abs(layer).max() or 1
+        units = np.arange(1, layer.shape[1] + 1)
+        cells = axes.pcolormesh(np.arange(len(units) + 1) + 0.5, np.arange(len(layer) + 1), layer, cmap="RdBu_r")
+        cells.set_clim(-largest, largest)
+        names = ["output"] if last else map(clipped, inputs) if position == 0 else map(str, range(1, len(layer) + 1))
+        axes.set_yticks(np.arange(len(layer)) + 0.5, list(names))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(title="To the output" if last else f"Into hidden layer {position + 1}", xlabel="Hidden unit")
+        axes.invert_yaxis()
+        axes.grid(False)
+        figure.colorbar(cells, ax=axes, aspect=2 * (heights[position] + 1))
     return figure

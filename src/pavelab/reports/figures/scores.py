@@ -1,6 +1,6 @@
-"""Errors one by one, and a network's weights."""
+"""Errors one by one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -85,26 +85,4 @@ def series_figure(name: str, measured: np.ndarray, predicted: np.ndarray) -> Fig
     errors.vlines(shown + 1, 0, relative_errors(measured, predicted)[shown], color=BLUE, linewidth=1)
     errors.xaxis.set_major_locator(MaxNLocator(integer=True))
     errors.set(xlabel="Rows, in the table's order", ylabel="Relative error (%)")
-    return figure
-
-
-def weights_figure(inputs: Sequence[str], layers: Sequence[np.ndarray]) -> Figure:
-    """A network's weights: a panel for each layer, with a row for each unit that feeds it."""
-    heights = [min(layer.shape) if layer.shape[1] == 1 else len(layer) for layer in layers]
-    figure, _ = new_figure(width=8.0, height=min(12.0, 0.9 * len(layers) + 0.28 * sum(heights)))
-    figure.clear()
-    for position, axes in enumerate(figure.subplots(len(layers), height_ratios=[height + 1 for height in heights])):
-        last = position == len(layers) - 1
-        layer = layers[position].T if last else layers[position]
-        largest = np.abs(layer).max() or 1
-        units = np.arange(1, layer.shape[1] + 1)
-        cells = axes.pcolormesh(np.arange(len(units) + 1) + 0.5, np.arange(len(layer) + 1), layer, cmap="RdBu_r")
-        cells.set_clim(-largest, largest)
-        names = ["output"] if last else inputs if position == 0 else [str(unit + 1) for unit in range(len(layer))]
-        axes.set_yticks(np.arange(len(layer)) + 0.5, names)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.set(title="To the output" if last else f"Into hidden layer {position + 1}", xlabel="Hidden unit")
-        axes.invert_yaxis()
-        axes.grid(False)
-        figure.colorbar(cells, ax=axes, aspect=2 * (heights[position] + 1))
     return figure
