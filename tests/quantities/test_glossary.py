@@ -225,3 +225,25 @@ def test_any_text_is_a_header(text):
     header = parse_headers([text, "Cement"])[0]
     assert header.unit is None or canonical_unit(header.unit) == header.unit
     assert match_name(text, [text, "other"]) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("Flow (x0.25 mm)", "0.25 mm"),
+        ("Flow (mm × 0.01)", "0.01 mm"),
+        ("Flow x 0.25 (mm)", "0.25 mm"),
+        ("Flow (0.25 mm units)", "0.25 mm"),
+        ("Flow (in units of 0.01 in)", "0.01 in"),
+        ("Mr (x1000 psi)", None),
+        ("Strength of 100 x 100 cubes (MPa)", "MPa"),
+        ("x10 (mm)", "mm"),
+    ],
+)
+def test_a_multiplier_is_never_dropped_from_a_unit(text, unit):
+    assert parse_header(text).unit == unit
+
+
+def test_a_dash_between_words_is_spacing_but_a_minus_sign_is_not():
+    assert match_name("water -eff", ["Cement", "Water Eff"]) == "Water Eff"
+    assert match_name("Stiffness -10", ["Stiffness 10"]) is None

@@ -227,3 +227,12 @@ def test_two_tables_need_a_choice(tmp_path):
 def test_what_cannot_be_a_table_is_refused(text, message):
     with pytest.raises(PavelabError, match=message):
         read_text(text)
+
+
+def test_a_units_row_of_dashes_is_no_record():
+    assert contents(read_text("Mix,Age,Strength\n,-,-\nA,7,21\nA,28,30"))["Age"] == [7, 28]
+
+
+def test_descriptions_that_mention_their_quantities_are_not_headers():
+    prose = "Amount of cement used in the mix,Total free water in the mix,Measured strength of the cubes"
+    assert list(read_text(f"Cement,Water,fc\n{prose}\n300,150,30\n320,150,33").frame) == ["Cement", "Water", "fc"]

@@ -18,6 +18,8 @@ _BRACKETS = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
 # Alone, these are as likely a symbol or a plain word as a unit: "Cement (C)", "Strength min".
 _DOUBTFUL = {*"cfnsdhgmlj°", "in", "min", "day", "days", "year", "month", "week", "second", "percentage"}
 _DOUBTFUL |= {"bar", "cp", "cc", "gr", "gm", "kp", "oc"}
+# The scale of a dial or of a column: "x0.25 mm", "mm × 0.01", "x1000 psi". "150 x 100" is a size.
+_MULTIPLIER = re.compile(r"(?<=.)(?<![^\W_])(?<!\d )(?:[x×*]|(?:in )?units? of) ?(0[.,]\d+|10+(?:\^?-?\d)?)(?!\d)")
 _BESIDE_AN_AGE = frozenset(words("age result mean average avg specimen sample rep cube test f r s 1 2 3 4 5 6"))
 
 
@@ -70,7 +72,7 @@ def match_name(wanted: str, names: Sequence[str]) -> str | None:
 
 def _label(name: str) -> str:
     label = fold(parse_header(name).label)
-    return re.sub(r"[\s_]|(?<=[^\W\d])[-.]", "", label) or label
+    return re.sub(r"[\s_]|(?<=[^\W\d])[-.]|(?<=\s)-(?=\s*[^\W\d])", "", label) or label
 
 
 def _label_and_unit(name: str) -> str:
@@ -78,6 +80,7 @@ def _label_and_unit(name: str) -> str:
 
 
 def _quantity(label: str, unit: str | None) -> Quantity | None:
+    label = re.sub(r"^[A-Z][:.)] (?=[^\W\d]{3}.* )", "", label)  # a form's letter, as in "A: Dry mass"
     stem, age = split_age(re.sub(r"(?i)(@|\bat)? ?-?\d+ ?(°|º|deg\w*) ?[cf]?(?!\w)", " ", label))
     if age is not None and not set(words(stem)) - _BESIDE_AN_AGE:
         return lookup("result_at_age")
@@ -96,10 +99,17 @@ def _quantity(label: str, unit: str | None) -> Quantity | None:
 
 
 def _split_unit(text: str) -> tuple[str, str | None]:
+    if scale := _MULTIPLIER.search(text):
+        label, unit = _split_unit(text.replace(scale[0], " "))
+        return (label, canonical_unit(f"{scale[1]} {unit}")) if unit else (text, None)
     for label, spelling, bracketed in _unit_places(text):
         unit = canonical_unit(spelling)
         label = " ".join(label.split()).strip(" ,;:_-/")
-        if unit and label and (fold(spelling) not in _DOUBTFUL or _is_meant(label, spelling, unit, bracketed)):
+        if (
+            unit
+            and label
+            and (fold(spelling).rstrip(".") not in _DOUBTFUL or _is_meant(label, spelling, unit, bracketed))
+        ):
             return label, unit
     return text, None
 
@@ -124,7 +134,7 @@ def _unit_places(text: str) -> list[tuple[str, str, bool]]:
     places = []
     for bracket in reversed(list(_BRACKETS.finditer(text))):
         label, inside = f"{text[: bracket.start()]} {text[bracket.end() :]}", bracket[1].strip()
-        places.append((label, inside, True))
+        places.append((label, re.sub(r"^in (?=\d)|(?<=[a-z.]) units?$", "", inside), True))
         # "(MPa, megapascals)", "(oz/cwt binder)", "(% by weight)", "(fc, MPa)"
         parts = re.split(r"[,;]? |[,;](?!\d)", inside)
         if len(parts) > 1 and not inside[0].isdigit():

@@ -167,6 +167,9 @@ def _bands_above(grid: Grid, kinds: np.ndarray, anchor: int) -> list[int]:
 
 
 def _is_unit_row(grid: Grid, kinds: np.ndarray, row: int) -> bool:
+    written = [str(cell) for cell in grid.cells[row, kinds[row] != Kind.BLANK]]
+    if kinds.shape[1] > 1 and all(re.fullmatch(r"\s*[(\[]?[-–—][)\]]?\s*", cell) for cell in written):
+        return True  # no column has a unit
     cells = [str(cell).strip() for cell in grid.cells[row, (kinds[row] != Kind.BLANK) & (kinds[row] != Kind.MARKER)]]
     numeric = _numeric_below(kinds, row)
     units = sum(unit_in(cell) is not None or bool(re.fullmatch(r"[(\[].*[)\]]", cell)) for cell in cells)
@@ -185,8 +188,13 @@ def _is_prose(grid: Grid, kinds: np.ndarray, row: int) -> bool:
     """Whether a row describes the columns in sentences. Long headers have units or name known quantities."""
     if not _is_wordy(kinds, row):
         return False
-    texts = [str(cell) for cell in grid.cells[row, (kinds[row] == Kind.TEXT) & _numeric_below(kinds, row)]]
-    understood = sum(bool(header.unit or header.quantity) for header in map(parse_header, texts))
+    described = (kinds[row] == Kind.TEXT) & _numeric_below(kinds, row)
+    texts = [str(cell) for cell in grid.cells[row, described]]
+    # Under a name for each column, a sentence is a description even where it mentions the quantity.
+    is_named = len(set(grid.cells[row - 1, described]) - {None}) == len(texts) and any(
+        parse_header(text_of(cell) or "").quantity for cell in grid.cells[row - 1, described]
+    )
+    understood = sum(bool(header.unit or (header.quantity and not is_named)) for header in map(parse_header, texts))
     return bool(np.mean([len(text.split()) for text in texts]) > 3.5 and understood <= len(texts) / 2)
 
 

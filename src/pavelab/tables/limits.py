@@ -9,8 +9,6 @@ COLUMNS = 2_000
 CELLS = 10_000_000
 # No measurement is larger, and sums of squares of larger numbers overflow.
 NUMBER = 1e30
-# No measurement is larger, and sums of squares of larger numbers overflow.
-NUMBER = 1e30
 
 
 def check_bytes(size: int, limit: int, what: str) -> None:

@@ -17,6 +17,7 @@ from pavelab.tables.cells import Kind, kinds_of
 from pavelab.tables.delimited import decode, text_grid
 from pavelab.tables.frames import frame_table
 from pavelab.tables.grid import Grid
+from pavelab.tables.neighbours import split_span, within
 from pavelab.tables.sheets import table_in
 from pavelab.tables.table import Note, Table
 
@@ -39,7 +40,7 @@ def read(
     """Read a CSV, TSV, xlsx, xls or ods file, or a DataFrame.
 
     The options are needed only where a message asks for them. `header_row` counts from 1, `units` gives the unit that
-    a column's values are in, and `decimal` is "." or ",".
+    a column's values are in, and `decimal` is "." or ",". `sheet` may name columns too, as in "Results!A:D" or "A:D".
 
     >>> from pavelab.examples import example_path
     >>> table = read(example_path("sma.csv"))
@@ -54,19 +55,21 @@ def read(
         raise PavelabError(f"Give the path of a file or a DataFrame, not a {type(source).__name__}.")
     path = Path(source)
     data = _contents(path)
+    name, span = split_span(None if sheet is None else str(sheet))
 
     def read_grid(grid: Grid) -> Table:
         given = [("--sheet", sheet), ("--header-row", header_row), ("--decimal", decimal)]
-        given += [("--unit", f"{name}={unit}") for name, unit in (units or {}).items()]
+        given += [("--unit", f"{column}={unit}") for column, unit in (units or {}).items()]
         options = tuple((option, str(value)) for option, value in given if value is not None)
+        grid = within(grid, span) if span else grid
         return replace(table_in(grid, path, header_row, units or {}, decimal), options=options)
 
     if not data.startswith(_WORKBOOK_STARTS):
-        if sheet is not None:
+        if name is not None:
             raise PavelabError(f"{path.name} is a text file, which has no sheets. Leave out --sheet.")
         return read_grid(text_grid(decode(data, path.name), path.name))
     book = _workbook(data, path)
-    return _only_table(book, read_grid) if sheet is None else read_grid(book.grid(_sheet_named(book, str(sheet))))
+    return _only_table(book, read_grid) if name is None else read_grid(book.grid(_sheet_named(book, name)))
 
 
 def read_text(text: str, origin: str = "pasted cells", *, decimal: str | None = None) -> Table:

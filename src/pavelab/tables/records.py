@@ -47,8 +47,12 @@ class Body:
         self.headings = self._headings()
         self._skip("a heading or note", self.headings)
 
-    def skip_summaries(self, label_columns: Sequence[int]) -> None:
-        """Leave out averages and totals. `label_columns` are positions in `columns` that name a mix or a specimen."""
+    def skip_summaries(self, label_columns: Sequence[int]) -> dict[str, str]:
+        """Leave out averages and totals, and give the word that marks each by its cell's address.
+
+        `label_columns` are positions in `columns` that name a mix or a specimen.
+        """
+        marks: dict[str, str] = {}
         for column in range(len(self.columns)):
             rows = self.rows[self.kinds[self.rows, column] == Kind.TEXT]
             codes, distinct = distinct_cells(self.cells[rows, column])
@@ -59,10 +63,13 @@ class Body:
             )
             found = np.union1d(sure, unsure)
             if len(found) and len(found) < len(self.rows):
-                self._skip("an average or total", self._summaries(column, sure, found, column in label_columns))
+                summaries = self._summaries(column, sure, found, column in label_columns)
+                marks |= {self.grid.address(row, self.columns[column]): self.cells[row, column] for row in summaries}
+                self._skip("an average or total", summaries)
         if len(self.rows) > 3 and not self.kinds[self.rows[-1], 0] and self.kinds[self.rows[:-1], 0].all():
             last = self.rows[-1]
             self._skip("an average or total", [last] if self._sums_up(last, self.rows[:-1]) else [])
+        return marks
 
     def _summaries(self, column: int, sure: np.ndarray, found: np.ndarray, is_label: bool) -> np.ndarray:
         """Of the rows with a word like "Average" or "Max", those where it is not just a category."""

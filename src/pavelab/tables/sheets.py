@@ -15,6 +15,7 @@ from pavelab.tables.cells import Kind, kinds_of, rough_value
 from pavelab.tables.grid import Grid, column_letters, listed, text_of
 from pavelab.tables.layout import Layout, find_layout
 from pavelab.tables.naming import name_columns
+from pavelab.tables.neighbours import own_columns
 from pavelab.tables.records import Body
 from pavelab.tables.table import Note, Table
 
@@ -28,11 +29,15 @@ def table_in(
     for column in range(grid.cells.shape[1]):
         kinds[:, column] = kinds_of(grid.cells[:, column])
     layout = find_layout(grid, kinds, header_row)
-    columns, beside = _table_columns(grid, kinds, layout)
+    found, beside = _table_columns(grid, kinds, layout)
+    columns = own_columns(grid, kinds, layout, found)
+    beside = np.union1d(beside, np.setdiff1d(found, columns))
     headers = name_columns(grid, layout, columns.tolist())
     quantities = [header.quantity for header in headers.values()]
     body = Body(grid, kinds, layout, columns, chosen=header_row is not None)
-    body.skip_summaries([at for at, q in enumerate(quantities) if q and q.key in ("row_id", "mix_id", "replicate")])
+    summaries = body.skip_summaries(
+        [at for at, q in enumerate(quantities) if q and q.key in ("row_id", "mix_id", "replicate")]
+    )
     rows = body.rows
     _check_widths(grid, kinds, layout, rows)
     if not len(rows):
@@ -58,7 +63,9 @@ def table_in(
         places[_SECTION] = np.column_stack([own, column])
     notes = [Note("layout", text) for text in _layout_messages(grid, kinds, layout, body, beside, filled_down)]
     written = {name: cells.values for name, cells in source.items()}
-    outline = Table(pd.DataFrame(), (), tuple(notes), grid.origin, path, grid.sheet, written, places)
+    outline = Table(
+        pd.DataFrame(), (), tuple(notes), grid.origin, path, grid.sheet, written, places, summaries=summaries
+    )
     return assemble(outline, source, units, decimal, grid.separator)
 
 

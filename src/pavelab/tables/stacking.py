@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,6 +67,57 @@ def stack_ages(table: Table, target: str) -> Table | None:
         notes=(*(note for note in notes if note.cells or note.kind != "unreadable"), Note("layout", message)),
         written=written,
         places=places,
+    )
+
+
+def stack_replicates(table: Table) -> Table:
+    """The table with a row for each specimen, where they stand side by side: "Gmb 1", "Gmb 2", "Flow 1", "Flow 2".
+
+    The other columns are repeated, and "Replicate" tells the rows apart. Any other table comes back as it is.
+
+    >>> from pavelab.tables import read_text
+    >>> stack_replicates(read_text("Pb,Gmb 1,Gmb 2\\n5,2.31,2.33")).frame["Gmb"].tolist()
+    [2.31, 2.33]
+    """
+    families: dict[Column, dict[str, str]] = defaultdict(dict)
+    for column in table.columns:
+        if column.kind == "number" and (tag := _REPLICATE.search(column.label)):
+            stem = column.label[: tag.start()].strip()
+            name = f"{stem} ({column.unit})" if column.unit else stem
+            header = parse_header(name)
+            if header.quantity and header.quantity.stage not in ("label", "batching") and name not in table.frame:
+                families[Column(name, stem, header.unit, "number", header.quantity)][tag[3].upper()] = column.name
+    families = {column: members for column, members in families.items() if len(members) > 1}
+    if len({tuple(members) for members in families.values()}) != 1:
+        return table
+    tags = list(next(iter(families.values())))
+    stacked = [name for members in families.values() for name in members.values()]
+    for name in stacked:
+        table.numbers(name)  # names an unreadable cell
+    rows, which = np.nonzero(
+        np.any([table.frame[list(members.values())].notna() for members in families.values()], axis=0)
+    )
+    sources = {column: [column.name] * len(tags) for column in table.columns if column.name not in stacked}
+    sources |= {column: list(members.values()) for column, members in families.items()}
+
+    def gathered(cells: Mapping[str, Any]) -> dict[str, np.ndarray]:
+        return {
+            column.name: np.stack([np.asarray(cells[name]) for name in names], axis=1)[rows, which]
+            for column, names in sources.items()
+            if names[0] in cells
+        }
+
+    replicate = replace(_column("Replicate", None, "replicate", table), kind="category")
+    values = gathered(dict(table.frame.items())) | {replicate.name: np.array(tags, dtype=object)[which]}
+    notes = [moved for note in table.notes if (moved := _moved(note, rows, which, [], "")).cells or not note.cells]
+    message = f"Columns {listed([repr(name) for name in stacked])} are read as specimens side by side."
+    return replace(
+        table,
+        frame=pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype) for name, cells in values.items()}),
+        columns=(*sources, replicate),
+        notes=(*notes, Note("layout", message)),
+        written=gathered(table.written),
+        places=gathered(table.places),
     )
 
 

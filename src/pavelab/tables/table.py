@@ -56,6 +56,8 @@ class Table:
     places: Mapping[str, np.ndarray] = field(default_factory=dict)
     # The options that the file was read with, as the command spells them, so that a result can be repeated.
     options: tuple[tuple[str, str], ...] = ()
+    # The rows left out as summaries: the word that marks each, such as "Average" or "Max", by its cell's address.
+    summaries: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self.frame)} rows and {len(self.columns)} columns from {self.origin}>"

@@ -96,7 +96,8 @@ QUANTITIES = (
     ),
     Quantity(
         "gmm", "Maximum specific gravity", "Gmm", None, 0, 6, "batching", "volumetrics",
-        "gmm *, gt, tmd, max/maximum/theoretical/rice specific gravity, theoretical max/maximum *",
+        "gmm *, gt, tmd, max/maximum/theoretical/rice specific gravity, theoretical max/maximum *, "
+        "max/maximum/rice sp gr/gravity",
     ),
     Quantity(
         "pbe", "Effective binder content", "Pbe", "%", 0, 100, "batching", "binder",
@@ -117,7 +118,7 @@ QUANTITIES = (
     ),
     Quantity(
         "gmb", "Bulk specific gravity", "Gmb", None, 0, 6, "compaction", "volumetrics",
-        "gmb *, bulk specific gravity, bulk sp gr, bulk sg, bsg",
+        "gmb *, bulk specific gravity, bulk sp gr/gravity, bulk sg, bsg",
         qualifiers="compacted",
     ),
     Quantity(

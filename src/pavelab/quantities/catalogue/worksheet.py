@@ -7,7 +7,7 @@ from pavelab.quantities.quantity import Quantity
 QUANTITIES = (
     Quantity(
         "specimen_height", "Specimen height", "h", "mm", 0, None, "condition", "specimen",
-        "height, ht, thickness, altura, espesor, hohe",
+        "height, ht, thickness, thk, altura, espesor, hohe",
     ),
     Quantity(
         "specimen_diameter", "Specimen diameter", "D", "mm", 0, None, "condition", "specimen",
