@@ -105,15 +105,17 @@ def test_required_mean_strength(fc, sd, mean):
     assert concrete.required_mean_strength(fc, sd) == approx(mean)
 
 
-def test_the_strength_band_covers_nine_times_in_ten_in_simulation():
-    ages = np.array([3, 3, 7, 7, 14, 14, 28])
-    draws = concrete.strength_at_age(ages, 35, 0.25) * np.random.default_rng(2).lognormal(0, 0.06, (1500, 7))
+@pytest.mark.parametrize("straying", [0, 0.05])
+def test_the_strength_band_covers_nine_times_in_ten_in_simulation(straying):
+    ages, random = np.array([3, 3, 7, 7, 14, 14, 28]), np.random.default_rng(2)
+    shapes = random.lognormal(0, straying, (1500, 4))[:, [0, 0, 1, 1, 2, 2, 3]]
+    draws = concrete.strength_at_age(ages, 35, 0.25) * shapes * random.lognormal(0, 0.06, (1500, 7))
     bands = np.array([concrete.fit_age_curve(ages[:-1], row[:-1]).band(28) for row in draws])
-    assert np.mean((bands[:, 0] <= draws[:, -1]) & (draws[:, -1] <= bands[:, 1])) == approx(0.9, abs=0.025)
+    assert 0.9 <= np.mean((bands[:, 0] <= draws[:, -1]) & (draws[:, -1] <= bands[:, 1])) <= 0.99
 
 
 @pytest.mark.parametrize(
-    ("file", "between", "beyond"), [("rcc-strength-413.xlsx", 0.90, 0.87), ("concrete-yeh.xls", 0.86, 0.81)]
+    ("file", "between", "beyond"), [("rcc-strength-413.xlsx", 0.95, 0.92), ("concrete-yeh.xls", 0.94, 0.91)]
 )
 def test_the_strength_band_on_real_mixes_covers_what_the_manual_says(real_data, file, between, beyond):
     frame = pd.read_excel(real_data / file, engine="calamine").drop_duplicates()

@@ -76,7 +76,7 @@ def test_a_fractional_lock_gives_fractions():
         (DOWN, {"cap": {"Stone": 40, "Dust": 40}}, "add up to 100"),
         (DOWN, {"lock": {"Sand": 5}}, "no stockpile 'Sand'"),
         (DOWN, {"objective": "cost"}, "no cost"),
-        (DOWN, {"nmas": None}, "--nmas"),
+        (DOWN, {"nmas": 50}, "--nmas"),
     ],
 )
 def test_mistakes(sheet, options, message):

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from pavelab.errors import PavelabError
 from pavelab.lab.values import Values
 
 _MPA_PER_PSI = 0.006894757293168
+# How far a mix's true strength at one age strays from the curve's shape, as a standard deviation of its logarithm.
+# A few specimens cannot show this. The figure is set so that the band holds on three public tables of real mixes.
+SHAPE_ERROR = 0.05
 RCC_FLEXURAL_FACTORS = (9.0, 11.0)
 RCC_MODULUS_FACTORS = (57_000.0, 67_000.0)
 
@@ -76,9 +79,10 @@ class AgeCurve:
 
     def band(self, age: Values, level: float = 0.9) -> tuple[Values, Values]:
         """The range in which one more specimen of that age should fall. It is NaN for a curve through two specimens."""
-        tested, count = _maturity(self.ages), len(self.ages)
-        leverage = 1 / count + (_maturity(age) - tested.mean()) ** 2 / (count * tested.var())
-        factor = np.exp(stdtrit(count - 2, (1 + level) / 2) * self.scatter * np.sqrt(1 + leverage))
+        share = (1 + level) / 2
+        scatter = stdtrit(len(self.ages) - 2, share) * self.scatter * _widening(self.ages, age)
+        shape = ndtri(share) * SHAPE_ERROR * _widening(np.unique(self.ages), age)
+        factor = np.exp(np.hypot(scatter, shape))
         return self(age) / factor, self(age) * factor
 
 
@@ -93,6 +97,12 @@ def fit_age_curve(ages: ArrayLike, strengths: ArrayLike) -> AgeCurve:
     residuals = np.log(strengths) - log_f28 - s * _maturity(ages)
     scatter = math.sqrt(residuals @ residuals / (len(ages) - 2)) if len(ages) > 2 else math.nan
     return AgeCurve(math.exp(log_f28), float(s), scatter, ages)
+
+
+def _widening(ages: NDArray[np.float64], age: Values) -> Values:
+    """The error of a new value at `age` about a line fitted at `ages`, in standard deviations of one value."""
+    tested = _maturity(ages)
+    return np.sqrt(1 + (1 + (_maturity(age) - tested.mean()) ** 2 / tested.var()) / len(ages))
 
 
 def _maturity(age: Values) -> Values:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pavelab.lab.values import Values
 
 PA = 101.325  # atmospheric pressure, kPa
+PUBLISHED_A = 0.08  # of `masonry_blend`, in the modulus paper
 CYCLIC_SHARE = 0.9  # of the maximum axial stress; the rest is the contact stress
 
 

@@ -42,7 +42,7 @@ class ModulusFit:
     se_sy: float
 
     def predict(self, *inputs: Values) -> Values:
-        """Mr (kPa) at s3 and sd (kPa) and, for the masonry model, RCM (%)."""
+        """Mr (kPa) at s3 and sd (kPa) and, for the masonry model of several blends, RCM (%)."""
         return self.formula(*inputs, *self.coefficients.values())
 
 
@@ -52,7 +52,29 @@ def fit_modulus(
     """Fit 'universal', 'uzan' or 'k-theta' to one specimen's sequences."""
     if model not in STRESS_MODELS:
         raise PavelabError(f"There is no modulus model called '{model}'. Choose from {', '.join(STRESS_MODELS)}.")
-    formula, names = STRESS_MODELS[model]
+    return _fit_powers(model, *STRESS_MODELS[model], s3, sd, mr, method)
+
+
+def fit_masonry_specimen(
+    s3: ArrayLike, sd: ArrayLike, mr: ArrayLike, rcm: float, a: float, method: Method = Method.LOG_LINEAR
+) -> ModulusFit:
+    """Fit k1, k2 and k3 of Eq. 2 to one specimen. A is given: one masonry content cannot tell it from k1 and k3."""
+
+    def formula(s3: Values, sd: Values, k1: float, k2: float, k3: float) -> Values:
+        return modulus.masonry_blend(s3, sd, rcm, k1, k2, k3, a)
+
+    return _fit_powers("masonry", formula, ("k1", "k2", "k3"), s3, sd, mr, method)
+
+
+def _fit_powers(
+    model: str,
+    formula: Callable[..., Values],
+    names: tuple[str, ...],
+    s3: ArrayLike,
+    sd: ArrayLike,
+    mr: ArrayLike,
+    method: Method,
+) -> ModulusFit:
     s3, sd, mr = _checked(s3, sd, mr, len(names))
     # Each model is a product of powers, so one exponent at 1 and the others at 0 gives that exponent's regressor.
     terms = [np.log(formula(s3, sd, 1, *exponents) / modulus.PA) for exponents in np.eye(len(names) - 1)]

@@ -111,7 +111,7 @@ def work_blend(table: Table, options: BlendOptions) -> BlendResult:
     stockpiles = _with_options(read_stockpiles(sheet, options.gradings), options)
     if np.isfinite(stockpiles.facts["share"]).all():
         return _given(sheet, stockpiles, specification, options.nmas)
-    band = specification.band(options.nmas)
+    band = specification.band(options.nmas or specification.nmas or _size_of_stone(sheet, stockpiles, specification))
     problem = _problem(sheet, stockpiles, band, options)
     target = (problem.low + problem.high) / 2 if stockpiles.target is None else stockpiles.target
     costs = stockpiles.facts["cost"]
@@ -135,6 +135,20 @@ def work_blend(table: Table, options: BlendOptions) -> BlendResult:
     sieves = tuple(stockpiles.sieves[at] for at in blamed)
     reason = _why_not(fractional, stockpiles, blamed, alone)
     return replace(result, objective=options.objective, fits=False, blamed=sieves, reason=reason)
+
+
+def _size_of_stone(sheet: Sheet, stockpiles: Stockpiles, specification: Specification) -> float | None:
+    """Of several bands, the size of the coarsest that the stockpiles have stone for: some is retained on that sieve."""
+    retaining = [
+        sieve for sieve, passing in zip(stockpiles.sieves, stockpiles.passing.T, strict=True) if min(passing) < 100
+    ]
+    sizes = [band.nmas for band in specification.bands if band.nmas and find_sieve(band.nmas, retaining) is not None]
+    if len(specification.bands) < 2 or not sizes:
+        return None
+    sheet.notes.append(
+        f"The band is for {max(sizes):g} mm, the coarsest stone in the stockpiles. --nmas chooses another."
+    )
+    return max(sizes)
 
 
 def batched_blend(table: Table, specification: Specification, nmas: float | None) -> BlendResult:

@@ -11,12 +11,14 @@ import pandas as pd
 
 from pavelab.lab import concrete
 from pavelab.lab.specification import Check, Limit, Verdict, overall_verdict
+from pavelab.quantities import dimension
 from pavelab.tables import Column
 from pavelab.worksheets.limits import Subject, find_subject
 from pavelab.worksheets.sheet import Array, Mask, Sheet, records, says
 
 _STRENGTH_RANGE_MPA = (0.05, 300.0)
 _STRENGTH_UNITS = "--strength-unit MPa or psi"
+_SIZE_RANGE_MM = (20.0, 500.0)
 _LEVEL = 0.9
 
 
@@ -73,9 +75,28 @@ class MixStrength:
 
 
 def strength_columns(sheet: Sheet) -> list[Column]:
-    """The columns of compressive strength: one, or one for each replicate or age."""
+    """The columns of compressive strength, or else of crushing load: one, or one for each replicate or age."""
     columns = sheet.find_all("compressive_strength", r"^\d+ (d|day|days)( mpa| psi)?$")
+    if not columns and not sheet.find_all(words="flexural|beam|split|splitting|tensile|span"):
+        columns = [column for column in sheet.find_all("peak_load", "load") if dimension(column.unit) == "force"]
     return [column for column in columns if not says(column, "average|avg|mean")] or columns
+
+
+def _crushing_strength(sheet: Sheet, load: Column) -> Array:
+    """MPa from the load at failure and the specimen's area, diameter or side."""
+    if column := sheet.find(words="area"):
+        area = sheet.measured(column, "mm2", (400, 250_000))
+    elif column := sheet.find("specimen_diameter"):
+        area = math.pi / 4 * sheet.measured(column, "mm", _SIZE_RANGE_MM) ** 2
+    elif column := sheet.find(words="side|edge|cube size"):
+        area = sheet.measured(column, "mm", _SIZE_RANGE_MM) ** 2
+    else:
+        raise sheet.missing(f"area, diameter or side that {load.name!r} acts on", "Area (mm2)")
+    strength = sheet.numbers(load, "N") / sheet.filled_down(area, column)
+    low, high = _STRENGTH_RANGE_MPA
+    sheet.refuse((strength < low) | (strength > high), load, lambda row: f"it gives {strength[row]:.3g} MPa. Check it.")
+    sheet.notes.append(f"Compressive strength is {load.name!r} over the area, with no correction for shape.")
+    return strength
 
 
 def work_strengths(
@@ -91,7 +112,10 @@ def work_strengths(
         for column in columns:
             if not (age_column or _age_in(column)):
                 raise sheet.missing(f"age of {column.name!r}", "Age (days)")
-            strength = sheet.measured(column, "MPa", within, unit, _STRENGTH_UNITS)
+            if dimension(column.unit) == "force":
+                strength = _crushing_strength(sheet, column)
+            else:
+                strength = sheet.measured(column, "MPa", within, unit, _STRENGTH_UNITS)
             parts.append(pd.DataFrame({"age": _age_in(column) or row_ages, "strength": strength}).dropna())
         return pd.concat(parts)
 

@@ -14,7 +14,7 @@ from pavelab.lab.curves import Curve, fit_curve, stretches
 from pavelab.lab.optimum import Optimum, Rule, optima
 from pavelab.lab.specification import Check, Specification, Verdict, load_specification, overall_verdict
 from pavelab.lab.stability import quotient
-from pavelab.tables import Table
+from pavelab.tables import Table, stack_replicates
 from pavelab.worksheets.blend import BlendResult, batched_blend
 from pavelab.worksheets.limits import Subject, find_subject
 from pavelab.worksheets.marshall_options import MarshallOptions
@@ -102,7 +102,7 @@ class MarshallResult:
 def work_marshall(table: Table, options: MarshallOptions) -> MarshallResult:
     """Work a sheet of specimens, one a row, through to a job mix."""
     specification = load_specification(options.spec)
-    sheet = Sheet(table)
+    sheet = Sheet(stack_replicates(table))
     blend = batched_blend(options.blend, specification, options.nmas) if options.blend else None
     options = _with_blend(options, blend) if blend else options
     if (gsb := options.gsb) is None:

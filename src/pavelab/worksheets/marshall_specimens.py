@@ -1,5 +1,6 @@
 """A Marshall or gyratory sheet, worked out specimen by specimen."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ class Specimens(NamedTuple):
 
 def work_specimens(sheet: Sheet, options: MarshallOptions, gsb: float) -> Specimens:
     """Volumetrics, corrected stability (kN) and flow (mm) of each specimen."""
+    numbers = sheet.table.frame.select_dtypes(float)
+    sheet.excluded[(numbers.fillna(0) == 0).all(axis=1) & (numbers == 0).any(axis=1)] = "a row of zeros"
     weighed = bulk_gravity(sheet)
     pb, by_aggregate = _binder(sheet, options)
     _refuse_several_mixes(sheet, pb)
@@ -54,7 +57,7 @@ def work_specimens(sheet: Sheet, options: MarshallOptions, gsb: float) -> Specim
     height = sheet.numbers(sheet.only(sheet.find_all("specimen_height")), "mm")
     load, ratio, corrected = _stability(sheet, options, weighed, height)
     flow = sheet.numbers(None)
-    if flow_column := sheet.find("flow", "flow"):
+    if flow_column := sheet.find("flow", "flow|^deformation"):
         remedy = '--flow-unit mm, "0.25 mm" or "0.01 in"'
         flow = sheet.measured(flow_column, "mm", _FLOW_RANGE_MM, options.flow_unit, remedy)
     tested = np.isfinite(corrected) | np.isfinite(flow) | np.isfinite(weighed.dry)
@@ -178,6 +181,10 @@ def _stability(sheet: Sheet, options: MarshallOptions, weighed: Weighed, height:
     return values, ratio, values * ratio
 
 
+def _ratio_column(sheet: Sheet) -> Column | None:
+    return sheet.find("correlation_ratio", "correction( factor| ratio)?$")
+
+
 def _loads(sheet: Sheet, options: MarshallOptions) -> tuple[Column | None, Array, str | None]:
     """The best column of stability, its values in kN, and whether it says that it is measured or corrected."""
     columns = sheet.find_all("stability")
@@ -187,21 +194,23 @@ def _loads(sheet: Sheet, options: MarshallOptions) -> tuple[Column | None, Array
     if column:
         state: str | None = "corrected" if corrected or says(column, "corrected") else "measured"
     else:
-        column, state = sheet.only(columns), None
+        column, ratio, order = sheet.only(columns), _ratio_column(sheet), sheet.table.columns.index
+        # A form reads from left to right, so a stability before its factor is yet to be multiplied by it.
+        precedes_ratio = column and ratio and order(ratio) == order(column) + 1
+        state = "measured" if precedes_ratio and options.stability is None else None
     if column:
         return (
             column,
             sheet.measured(column, "kN", _STABILITY_RANGE_KN, options.stability_unit, _STABILITY_UNITS),
             state,
         )
-    column = sheet.find("ring_reading")
+    constants = sheet.find_all(words="(ring|calibration) (constant|factor)")
+    column = sheet.only([column for column in sheet.find_all("ring_reading") if column not in constants])
     if column is None:
         if unknown := sheet.find_all(words="stability"):
             raise sheet.error(f"If {unknown[0].name!r} is the Marshall stability, head it 'Stability (kN)'.")
         return None, sheet.numbers(None), None
-    if options.ring_constant is None or not canonical_unit(options.stability_unit or ""):
-        raise sheet.error(f"{column.name!r} needs --ring-constant, the load for one division, and {_STABILITY_UNITS}.")
-    load = convert(sheet.numbers(column) * options.ring_constant, options.stability_unit, "kN")
+    load = sheet.numbers(column) * _ring_constant(sheet, column, sheet.only(constants), options)
     sheet.refuse(
         (load < _STABILITY_RANGE_KN[0]) | (load > _STABILITY_RANGE_KN[1]),
         column,
@@ -210,9 +219,25 @@ def _loads(sheet: Sheet, options: MarshallOptions) -> tuple[Column | None, Array
     return column, load, "measured"
 
 
+def _ring_constant(sheet: Sheet, readings: Column, column: Column | None, options: MarshallOptions) -> Array | float:
+    """The load for one division, in kN: the option's, else that of a column such as "Ring constant (kN/div)"."""
+    constant: Array | float | None
+    if options.ring_constant is None and column:
+        written = re.search(r"(?i)\b(k?n|kgf?|lb[fs]?) ?(/|per) ?div", column.name.replace("_", " "))
+        constant = sheet.filled_down(sheet.numbers(column), column)
+        unit = written[1] if written else column.unit or options.stability_unit
+    else:
+        constant, unit = options.ring_constant, options.stability_unit
+    if constant is None or not canonical_unit(unit or ""):
+        raise sheet.error(
+            f"{readings.name!r} needs --ring-constant, the load for one division, and {_STABILITY_UNITS}."
+        )
+    return convert(constant, unit, "kN")
+
+
 def _ratios(sheet: Sheet, column: Column, loaded: np.ndarray, volume: Array, height: Array) -> Array:
     """Each specimen's correlation ratio: the sheet's own, else the table's by volume, else by height."""
-    ratio = sheet.numbers(sheet.find("correlation_ratio", "correction( factor| ratio)?$"), within=(0.5, 6))
+    ratio = sheet.numbers(_ratio_column(sheet), within=(0.5, 6))
     wanted = loaded & np.isnan(ratio) & sheet.used
     if diameter := sheet.find("specimen_diameter"):
         sheet.refuse(

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,17 @@ import pandas as pd
 
 from pavelab.errors import PavelabError
 from pavelab.lab import modulus
-from pavelab.lab.modulus_fit import STRESS_MODELS, Method, ModulusFit, fit_masonry_blend, fit_modulus, goodness
+from pavelab.lab.modulus_fit import (
+    STRESS_MODELS,
+    Method,
+    ModulusFit,
+    fit_masonry_blend,
+    fit_masonry_specimen,
+    fit_modulus,
+    goodness,
+)
 from pavelab.quantities import convert
-from pavelab.tables import Column, Table
+from pavelab.tables import Column, Table, stack_replicates
 from pavelab.worksheets.sheet import Array, Sheet, check_option, records, says
 
 _CONFINING_RANGE_KPA = (0.0, 2000.0)
@@ -62,7 +71,7 @@ class DesignModulus:
 class SpecimenFit:
     """`sequences` has s3_kpa, sd_kpa, theta_kpa, tau_kpa, mr_mpa and the universal model's fitted_mpa.
 
-    `masonry` is R² and Se/Sy, on this specimen, of the masonry model fitted to them all.
+    `masonry` is R² and Se/Sy, on this specimen, of the masonry model fitted to them all. Its own fit is in `fits`.
     """
 
     name: str
@@ -134,23 +143,31 @@ def sequence_sheet(material: modulus.Material) -> pd.DataFrame:
 def work_modulus(table: Table, options: ModulusOptions | None = None) -> ModulusResult:
     """Fit each specimen of a sheet that has a load sequence a row."""
     options = options or ModulusOptions()
-    sheet = Sheet(table)
+    sheet = Sheet(stack_replicates(table))
     if numbered := sheet.find(words="^(sequence|seq)( no| number)?$"):
         conditioning = [bool(re.match("(?i)0+$|cond", str(label))) for label in table.categories(numbered.name)]
         sheet.remark(np.array(conditioning), numbered, "conditioning is left out of the fit.")
         sheet.excluded[conditioning] = "conditioning"
     s3, sd, mr = _readings(sheet, options)
-    groups = sheet.groups(_specimen_columns(sheet, options))
+    groups = sheet.groups(_specimen_columns(sheet, options, s3, sd))
     masonry, rcm = None, sheet.numbers(None)
     if column := sheet.find(words="rcm|masonry"):
         rcm = sheet.filled_down(sheet.measured(column, "%", (0, 100)), column)
         try:
             masonry = fit_masonry_blend(*(values[sheet.used] for values in (s3, sd, rcm, mr)))
         except PavelabError as error:
-            sheet.notes.append(f"The masonry model is left out. {error}")
+            sheet.notes.append(f"The masonry model is not fitted to all specimens together. {error}")
+    a = modulus.PUBLISHED_A
+    if masonry and len(set(rcm[sheet.used])) > 1:
+        a = masonry.coefficients["A"]
+        sheet.notes.append(f"Each specimen's masonry model holds A at {a:.4g}, from the fit to them all.")
+    elif column:
+        sheet.notes.append(
+            f"Each specimen's masonry model holds A at its paper's {a:g}. Fitting A takes several blends."
+        )
     specimens = []
     for name, rows in groups.items():
-        fits = _fits(sheet, name, s3[rows], sd[rows], mr[rows], Method(options.method))
+        fits = _fits(sheet, name, s3[rows], sd[rows], mr[rows], Method(options.method), rcm[rows], a)
         sequences = pd.DataFrame(
             {
                 "s3_kpa": s3[rows],
@@ -174,19 +191,10 @@ def work_modulus(table: Table, options: ModulusOptions | None = None) -> Modulus
 
 def _readings(sheet: Sheet, options: ModulusOptions) -> tuple[Array, Array, Array]:
     """σ3, σd and Mr, in kPa. A row with no modulus was not run, and is left out."""
-    confining = sheet.need("confining_stress", "Confining stress (kPa)")
-    cyclic = sheet.find("deviator_stress", "^cyclic")
-    axial = cyclic or sheet.find("maximum_axial_stress")
-    if axial is None:
-        raise sheet.missing("deviator stress", "Deviator stress (kPa)")
-    s3 = sheet.measured(confining, "kPa", _CONFINING_RANGE_KPA, options.stress_unit, _STRESS_UNITS)
-    sd = sheet.measured(axial, "kPa", _DEVIATOR_RANGE_KPA, options.stress_unit, _STRESS_UNITS)
-    if cyclic is None:
-        sd = modulus.CYCLIC_SHARE * sd
-        sheet.notes.append(
-            f"The deviator stress is taken as {modulus.CYCLIC_SHARE:.0%} of {axial.name!r}, as in T 307."
-        )
-    if column := sheet.find("resilient_modulus", "^modulus"):
+    confining, s3, axial, sd = _stresses(sheet, options.stress_unit)
+    if column := sheet.find("resilient_modulus", "^(modulus|er)"):
+        if unused := [repr(other.name) for other in sheet.find_all(words="^mr") if other != column]:
+            sheet.notes.append(f"The modulus is {column.name!r}. Not used: {', '.join(unused)}.")
         mr = sheet.measured(column, "kPa", _MODULUS_RANGE_KPA, options.modulus_unit, "--modulus-unit MPa, psi or ksi")
     elif column := sheet.find("recoverable_strain"):
         mr = sd / sheet.numbers(column) * (100 if column.unit == "%" else 1)
@@ -206,20 +214,65 @@ def _readings(sheet: Sheet, options: ModulusOptions) -> tuple[Array, Array, Arra
     return s3, sd, mr
 
 
-def _specimen_columns(sheet: Sheet, options: ModulusOptions) -> list[Column]:
+def _stresses(sheet: Sheet, unit: str | None) -> tuple[Column, Array, Column, Array]:
+    """σ3 and σd in kPa, each after the column that it comes from."""
+
+    def kpa(column: Column, within: tuple[float, float] = _DEVIATOR_RANGE_KPA) -> Array:
+        return sheet.measured(column, "kPa", within, unit, _STRESS_UNITS)
+
+    bulk = None if sheet.find_all("confining_stress") else sheet.find("bulk_stress")
+    confining = bulk or sheet.need("confining_stress", "Confining stress (kPa)")
+    s3 = kpa(bulk) if bulk else kpa(confining, _CONFINING_RANGE_KPA)
+    if axial := sheet.find("deviator_stress", "^(cyclic(?! load)|q)"):
+        sd = kpa(axial)
+    elif axial := sheet.find("maximum_axial_stress"):
+        sd = modulus.CYCLIC_SHARE * kpa(axial)
+        sheet.notes.append(
+            f"The deviator stress is taken as {modulus.CYCLIC_SHARE:.0%} of {axial.name!r}, as in T 307."
+        )
+    elif axial := sheet.find("octahedral_stress"):
+        sd = kpa(axial) / modulus.octahedral_shear(1.0)
+    elif not bulk and (axial := sheet.find(words="^(sigma|s) 1|major principal")):
+        sd = kpa(axial) - s3
+        sheet.refuse(sd <= 0, axial, lambda _: "σ1 must be above σ3.")
+    else:
+        raise sheet.missing("deviator stress", "Deviator stress (kPa)")
+    if bulk:
+        sheet.refuse(s3 < 0.99 * sd, bulk, lambda _: "the bulk stress cannot be below the deviator stress.")
+        s3 = np.maximum(s3 - sd, 0) / 3
+    return confining, s3, axial, sd
+
+
+def _specimen_columns(sheet: Sheet, options: ModulusOptions, s3: Array, sd: Array) -> list[Column]:
     if options.specimen:
         return [sheet.table.column(options.specimen)]
     named = sheet.find_all(words="specimen|sample|material|blend|mix|soil|rcm|masonry|id|replicate")
     labels = [column for column in named if column.unit is None or says(column, "rcm|masonry")]
     # A label that differs on every row numbers the rows, not the specimens.
-    return [column for column in labels if sheet.table.frame[column.name].nunique() < sheet.rows]
+    frame = sheet.table.frame[sheet.used]
+    labels = [column for column in labels if sheet.table.frame[column.name].nunique() < sheet.rows]
+    # Any other column tells specimens apart if each of its values runs through the same stress states once.
+    states = frame[[column.name for column in labels]].set_axis(range(len(labels)), axis=1)
+    states = states.assign(s3=s3[sheet.used], sd=sd[sheet.used])
+    for column in sheet.table.columns if states.duplicated().mean() > 0.4 else ():
+        values = frame[column.name]
+        in_blocks = (values != values.shift()).sum() == values.nunique() <= len(values) / 4
+        if in_blocks and not states.assign(value=values).duplicated().any():
+            sheet.notes.append(f"{column.name!r} is taken to tell the specimens apart.")
+            return [*labels, column]
+    return labels
 
 
-def _fits(sheet: Sheet, name: str, s3: Array, sd: Array, mr: Array, method: Method) -> dict[str, ModulusFit]:
+def _fits(
+    sheet: Sheet, name: str, s3: Array, sd: Array, mr: Array, method: Method, rcm: Array, a: float
+) -> dict[str, ModulusFit]:
+    fitters = {model: partial(fit_modulus, model=model) for model in STRESS_MODELS}
+    if np.ptp(rcm) == 0:
+        fitters["masonry"] = partial(fit_masonry_specimen, rcm=rcm[0], a=a)
     fits = {}
-    for model in STRESS_MODELS:
+    for model, fit in fitters.items():
         try:
-            fits[model] = fit_modulus(s3, sd, mr, model, method)
+            fits[model] = fit(s3, sd, mr, method=method)
         except PavelabError as error:
             message = f"Specimen {name!r}: {error}" if name else str(error)
             if model == "universal":

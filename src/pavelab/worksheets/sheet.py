@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pavelab.errors import PavelabError
 from pavelab.numbers import readable, with_unit
-from pavelab.quantities import canonical_unit, convert, lookup
+from pavelab.quantities import canonical_unit, convert, lookup, parse_header
 from pavelab.quantities.words import words
 from pavelab.tables import Column, Table
 
@@ -91,6 +91,14 @@ class Sheet:
         raise self.missing(lookup(key).name.lower(), header)
 
     def missing(self, what: str, header: str) -> PavelabError:
+        labels = self.table.frame.iloc[:50, 0]
+        if len({parse_header(label).quantity for label in labels if isinstance(label, str)} - {None}) > max(
+            2, len(labels) / 2
+        ):
+            return self.error(
+                "The quantities run down the first column, but each needs a column of its own. "
+                "Copy the table, and paste it into a new sheet with Paste Special, Transpose."
+            )
         present = ", ".join(repr(column.name) for column in self.table.columns[:30])
         return self.error(f"No column gives the {what}. Head one {header!r}. The columns are {present}.")
 

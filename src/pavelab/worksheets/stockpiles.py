@@ -28,7 +28,7 @@ _FACTS = {
 }
 _NOT_A_STOCKPILE = (
     "^(lower|upper|low|high|min|max|minimum|maximum|mid|midpoint|ll|ul|lsl|usl)( percent| passing)?$"
-    "|spec|specification|limit|band|combined|blend|jmf|sieve|remark"
+    "|^(mm|in|inch|micron)$|spec|specification|limit|band|combined|blend|jmf|sieve|remark"
 )
 _FORMS = "Give --gradings passing, retained-mass or retained-percent."
 
@@ -113,8 +113,11 @@ def _down(sheet: Sheet, sieve_columns: list[Column]) -> list[_Line]:
         header,
         lambda row: f"{labels[row] or ''!r} is not a sieve size, nor Pan, Gsb, Cost, Least, Cap or Share.",
     )
-    if any(re.search(r"(?i)left out.*'(min|max)", note) for note in sheet.notes):
-        raise sheet.error("A row headed Min or Max reads as a summary. For bounds on the shares, write Least or Cap.")
+    for cell, label in sheet.table.summaries.items():
+        if _meaning(label) in ("least", "most"):
+            raise sheet.error(f"{label!r} in {cell} reads as a summary. For bounds on the shares, write Least or Cap.")
+    if lines := _stacked(sheet, header, keys):
+        return lines
     rows = _keyed(sheet, keys)
     others = [column for column in sheet.find_all(words=".*") if column != header]
     ignored = [column for column in others if says(column, _NOT_A_STOCKPILE) and not says(column, "target")]
@@ -138,6 +141,22 @@ def _down(sheet: Sheet, sieve_columns: list[Column]) -> list[_Line]:
         _Line(name, [column], {key: (row, column) for key, row in rows.items()})
         for name, column in zip(names, columns, strict=True)
     ]
+
+
+def _stacked(sheet: Sheet, header: Column, keys: list[float | str | None]) -> list[_Line]:
+    """The stockpiles of a list that runs through the sieves once for each, beside its name; else none."""
+    others = [column for column in sheet.find_all(words=".*") if column != header]
+    labels, values = ([column for column in others if column.kind == kind] for kind in ("category", "number"))
+    values = [column for column in values if says(column, "passing")] or values
+    if len(set(keys)) == len(keys) or len(labels) != 1 or len(values) != 1:
+        return []
+    lines = []
+    for name, own in sheet.groups(labels).items():
+        rows = _keyed(sheet, [key if is_own else None for key, is_own in zip(keys, own, strict=True)])
+        lines.append(_Line(name, values, {key: (row, values[0]) for key, row in rows.items()}))
+    if any(line.cells.keys() != lines[0].cells.keys() for line in lines):
+        raise sheet.error("Give every stockpile the same sieves.")
+    return lines
 
 
 def _across(sheet: Sheet) -> list[_Line]:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ import pandas as pd
 from pavelab.files import PathLike
 from pavelab.lab import moisture
 from pavelab.lab.specification import Check, Limit, Specification, Verdict, overall_verdict, subject_quantity
+from pavelab.quantities import dimension
+from pavelab.quantities.words import words
 from pavelab.tables import Column, Table
 from pavelab.worksheets.limits import find_subject, gather_limits
 from pavelab.worksheets.sheet import Array, Mask, Sheet, check_option, records, says
@@ -87,14 +90,19 @@ def work_tsr(table: Table, options: TsrOptions | None = None) -> TsrResult:
     """Work out a sheet with a specimen a row, or with a column each of dry and of conditioned strengths."""
     options = options or TsrOptions()
     sheet = Sheet(table)
-    strengths = sheet.find_all("its", "strength|st")
-    side_by_side = {"dry": [c for c in strengths if says(c, _DRY)], "wet": [c for c in strengths if says(c, _WET)]}
+    stresses = [column for column in sheet.find_all(words=".*") if dimension(column.unit) == "stress"]
+    strengths = sheet.find_all("its", "strength|st") or [c for c in stresses if says(c, f"{_DRY}|{_WET}")]
+    results = strengths or sheet.find_all(words="load")
+    side_by_side = {"dry": [c for c in results if says(c, _DRY)], "wet": [c for c in results if says(c, _WET)]}
     if all(side_by_side.values()):
+        strength = partial(_strength, sheet) if strengths else partial(_from_load, sheet, options)
         parts = [
-            _specimens(sheet, subset=subset, its_kpa=_strength(sheet, sheet.only(columns)))
+            _specimens(sheet, subset=subset, its_kpa=strength(sheet.only(columns)))
             for subset, columns in side_by_side.items()
         ]
         specimens = pd.concat(parts).dropna(subset="its_kpa")
+        if specimens.empty:
+            raise sheet.error("A strength needs the load, the thickness and the diameter.")
     else:
         specimens = _one_a_row(sheet, sheet.only(strengths), options)
     specimens = specimens.reindex(columns=["mix", "specimen", "subset", "va", "saturation", "its_kpa", "excluded"])
@@ -122,16 +130,19 @@ def _strength(sheet: Sheet, column: Column | None) -> Array:
     return sheet.measured(column, "kPa", _STRENGTH_RANGE_KPA) if column else sheet.numbers(None)
 
 
+def _from_load(sheet: Sheet, options: TsrOptions, column: Column | None) -> Array:
+    height = sheet.numbers(sheet.find("specimen_height", "^[th] (mm|cm|in)$"), "mm", _SIZE_RANGE_MM)
+    diameter = sheet.numbers(sheet.find("specimen_diameter", "^d (mm|cm|in)$"), "mm", _SIZE_RANGE_MM)
+    diameter = np.where(np.isnan(diameter), options.diameter or math.nan, diameter)
+    return moisture.its(sheet.measured(column, "N", (100, 200_000)) if column else math.nan, height, diameter)
+
+
 def _one_a_row(sheet: Sheet, strength_column: Column | None, options: TsrOptions) -> pd.DataFrame:
     wet = _is_wet(sheet)
-    height = sheet.numbers(sheet.find("specimen_height"), "mm", _SIZE_RANGE_MM)
-    diameter = sheet.numbers(sheet.find("specimen_diameter"), "mm", _SIZE_RANGE_MM)
-    diameter = np.where(np.isnan(diameter), options.diameter or math.nan, diameter)
     its = _strength(sheet, strength_column)
-    load_column = sheet.find("peak_load", "load")
+    load_column = sheet.find("peak_load", "load|^p (max )?(k?n|kgf?|lbf?)$")
     if load_column and np.isnan(its[sheet.used]).any():
-        load = sheet.measured(load_column, "N", (100, 200_000))
-        its = np.where(np.isnan(its), moisture.its(load, height, diameter), its)
+        its = np.where(np.isnan(its), _from_load(sheet, options, load_column), its)
     if not (column := load_column or strength_column):
         raise sheet.missing("peak load or the tensile strength", "Peak load (kN)")
     sheet.refuse(np.isnan(its), column, lambda _: "a strength needs the load, the thickness and the diameter.")
@@ -158,15 +169,31 @@ def _one_a_row(sheet: Sheet, strength_column: Column | None, options: TsrOptions
 
 
 def _is_wet(sheet: Sheet) -> Mask:
-    column = sheet.only(
-        [c for c in sheet.find_all(words="condition|conditioning|subset|state|group|set") if c.kind == "category"]
-    )
+    """From a column that is headed as the subset or, failing that, whose words all name one, as "Dry 1" does."""
+    texts = [column for column in sheet.find_all(words=".*") if column.kind == "category"]
+    telling = [
+        c for c in texts if {_subset(label, c) for label in sheet.table.frame[c.name].dropna()} == {"dry", "wet"}
+    ]
+    headed = [column for column in texts if says(column, "condition|conditioning|subset|state|group|set")]
+    column = sheet.only([column for column in headed if column in telling] or headed or telling[:1])
     if column is None:
         raise sheet.missing("subset of each specimen, dry or wet", "Condition")
     labels = sheet.filled_down(sheet.table.categories(column.name), column)
-    dry, wet = (np.array([bool(re.match(rf"(?i)({kind})\b", str(label))) for label in labels]) for kind in (_DRY, _WET))
-    sheet.refuse(~(dry | wet), column, lambda row: f"{labels[row]!r} is neither 'dry' nor 'wet'.")
-    return wet
+    subsets = np.array([_subset(str(label), column) for label in labels])
+    sheet.refuse(subsets == "", column, lambda row: f"{labels[row]!r} is neither 'dry' nor 'wet'.")
+    return subsets == "wet"
+
+
+def _subset(label: str, column: Column) -> str:
+    """Which of "dry" and "wet" a label means, or nothing if it is not clear."""
+    text = re.sub(r"\b(not|non|un) ", "un", " ".join(words(label)))
+    if text in ("yes", "y", "no", "n") and says(column, _WET):
+        return "wet" if text[0] == "y" else "dry"
+    dry, wet = (re.search(rf"\b({kind})\b|^{kind[0]}$", text) for kind in (_DRY, _WET))
+    if dry and wet:  # "Dry conditioned", "Control wet"
+        plain = {"dry", "wet"}.intersection(text.split())
+        return plain.pop() if len(plain) == 1 else ""
+    return "dry" if dry else "wet" if wet else ""
 
 
 def _mix(sheet: Sheet, name: str, rows: pd.DataFrame, limits: Sequence[Limit], level: float) -> MixRatio:

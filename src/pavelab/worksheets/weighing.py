@@ -26,9 +26,9 @@ class Weighed(NamedTuple):
 
 def bulk_gravity(sheet: Sheet) -> Weighed:
     """Gmb from the masses in air and in water or, on rows without them, as the sheet gives it."""
-    dry_column = sheet.find("dry_mass", "^(in )?(air|dry)( g)?$")
-    water_column = sheet.find("submerged_mass", "submerged|^(in )?water( g)?$")
-    ssd_column = sheet.find("ssd_mass", "^ssd( g)?$")
+    dry_column = sheet.find("dry_mass", "^(w )?(in )?(air|dry)( g)?$")
+    water_column = sheet.find("submerged_mass", "submerged|^(w )?(in )?water( g)?$")
+    ssd_column = sheet.find("ssd_mass", "^(w )?ssd( g)?$")
     dry, submerged, ssd = (sheet.numbers(column, "g", _MASS_RANGE) for column in (dry_column, water_column, ssd_column))
     given, given_column = _given_gravity(sheet)
     volume = sheet.numbers(sheet.find("specimen_volume", "^vol(ume)?( cm 3| cc)?$"), "cm3", (50, 10_000))
@@ -74,8 +74,10 @@ def maximum_gravity(sheet: Sheet) -> Array:
     full = sheet.find("flask_mix_mass")
     if full is None:
         return given
+    # With no specimen weighed in water, a dry mass can only be the flask's sample.
+    loose = sheet.find("loose_mass") or (None if sheet.find("submerged_mass") else sheet.find("dry_mass"))
     columns = (
-        sheet.need("loose_mass", "Loose mix mass (g)"),
+        loose or sheet.need("loose_mass", "Loose mix mass (g)"),
         sheet.need("flask_water_mass", "Flask + water (g)"),
         full,
     )
@@ -108,7 +110,8 @@ def air_voids(sheet: Sheet, weighed: Weighed, gmm: Array) -> Array:
 
 
 def _given_gravity(sheet: Sheet) -> tuple[Array, Column | None]:
-    if column := sheet.find("gmb", "^gm$"):
+    gravities = sheet.find_all("gmb", "^gm$")
+    if column := sheet.only([column for column in gravities if says(column, "n ?de(s|sign)?")] or gravities):
         return sheet.numbers(column, within=GRAVITY_RANGE), column
     if column := sheet.only([column for column in sheet.find_all("density") if not says(column, "max|maximum")]):
         sheet.notes.append(f"Gmb is {column.name!r} over 1 g/cm³.")

@@ -1,6 +1,7 @@
 """What a specification file may hold."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -14,6 +15,12 @@ from pavelab.lab.specification.limits import Check, Limit, Number, Section, Sour
 Positive = Annotated[Number, Field(gt=0)]
 Percent = Annotated[Number, Field(ge=0, le=100)]
 SieveSize = Annotated[float, Field(gt=0, allow_inf_nan=False)]  # a TOML key, so it arrives as text
+
+
+def _as_listed(nmas: float, sizes: Iterable[float]) -> float:
+    """A nominal size as the specification names it. Countries differ: 12.5 or 13.2 mm, 19 or 20 mm, 25 or 26.5 mm."""
+    alike = [size for size in sizes if math.isclose(size, nmas, rel_tol=0.06)]
+    return min(alike, key=lambda size: abs(size - nmas), default=nmas)
 
 
 class SizeLimit(Sourced):
@@ -38,6 +45,7 @@ class SizeLimit(Sourced):
 
     def at(self, nmas: float, design_voids: float) -> Limit:
         """The plain limit: interpolated on voids, and for a size between two rows that of the finer, stricter row."""
+        nmas = _as_listed(nmas, self.low_by_nmas)
         smallest, largest = min(self.low_by_nmas), max(self.low_by_nmas)
         if not smallest <= nmas <= largest:
             raise PavelabError(
@@ -170,8 +178,9 @@ class Specification(Sourced):
         nmas = self.nmas if nmas is None else nmas
         if len(self.bands) == 1 and None in (nmas, self.bands[0].nmas):
             return self.bands[0]
+        listed = nmas and _as_listed(nmas, [band.nmas for band in self.bands if band.nmas])
         for band in self.bands:
-            if nmas is not None and band.nmas is not None and math.isclose(band.nmas, nmas):
+            if listed and band.nmas == listed:
                 return band
         sizes = ", ".join(f"{band.nmas:g}" for band in self.bands)
         raise PavelabError(
