@@ -7,6 +7,8 @@ import pavelab
 from pavelab import PavelabError
 from pavelab.design import PROBABILITY, Judge, design, make_brief, trial_sheet
 from pavelab.examples import example_path
+from pavelab.reports.design import design_document
+from pavelab.reports.html import page
 
 GRAVITIES = {"Cement (kg/m3)": 3.15, "Fly ash (kg/m3)": 2.3, "Water (kg/m3)": 1, "Gravel (kg/m3)": 2.65}
 STRENGTH = "Strength (MPa)"
@@ -180,3 +182,12 @@ def test_the_command_never_overwrites_a_trial_sheet(run_cli, tmp_path, sma):
     assert (tmp_path / "trials.xlsx").read_bytes() == b"the lab's results"
     sheet = pd.read_excel(tmp_path / "trials-2.xlsx", engine="openpyxl")
     assert len(sheet) == 3 and list(sheet) == list(pd.read_csv(example_path("sma.csv")))
+
+
+def test_a_list_alone_asks_which_to_test_next(concrete, concrete_model):
+    listed = concrete.drop(columns=STRENGTH).head(30).assign(**{"Age (day)": 56})
+    assert len(design(concrete_model, candidates=listed.drop_duplicates()).trials) == 5
+
+
+def test_limits_on_the_recipe_alone_show_no_probability_of_passing(sma):
+    assert "Probability of passing" not in page(design_document(design(sma, "aashto-m325"), 5)).split("Limits, for")[0]

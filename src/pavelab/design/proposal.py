@@ -120,6 +120,8 @@ def design(
         nmas=nmas,
         listed=other_columns(model, table) if table else (),
     )
+    if table and not (brief.readings or brief.untested or trials):
+        trials = count  # with nothing else asked of a list, the question is which to test next
     if not (brief.readings or trials):
         raise PavelabError(_nothing_to_design_for(brief))
     brief = _with_usual_conditions(brief, table)

@@ -236,7 +236,8 @@ def _mix_grids(design: Design, title: str, frame: pd.DataFrame, word: str) -> li
     for place, name in enumerate(shown.columns[1:], 1):
         values, target = shown.iloc[:, place], name.removesuffix(" predicted")
         if name == PROBABILITY:
-            lines["Probability of passing"] = [percent(value) for value in values]
+            if any(requirement.reading.targets for requirement in design.brief.requirements):
+                lines["Probability of passing"] = [percent(value) for value in values]
         elif name == WIDENING:
             if values.max() >= 1.05:
                 lines["Errors widened for novelty"] = [f"× {value:.1f}" for value in values]
