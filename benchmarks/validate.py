@@ -57,7 +57,7 @@ def main() -> None:
     rows = [
         ("1,000 splits of svr", ours[0], f"{plain[0]:.2f}, a plain scikit-learn loop"),
         ("The same as a script, imports included", ours[1], f"{plain[1]:.2f}, the same loop"),
-        ("`pavelab validate --model svr`, with its report and workbook", svr, ""),
+        ("`pavelab validate --model svr`, with its report and workbook", svr, f"{plain[1]:.2f}, the same script"),
         ("`pavelab validate`: 1,000 splits of auto and linear", defaults, ""),
     ]
     print_table(["On examples/sma.csv", "Seconds", "Bar"], rows)

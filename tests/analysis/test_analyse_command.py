@@ -15,7 +15,8 @@ def mixes():
     return frame.assign(**{"MS (kN)": np.where(np.arange(40) == 8, 40, 5 + frame["Pb (%)"])})
 
 
-def test_the_command_names_identities_and_the_cells_of_outliers(run_cli, tmp_path, mixes):
+def test_the_command_names_identities_and_the_cells_of_outliers(run_cli, tmp_path, mixes, monkeypatch):
+    monkeypatch.setattr("pavelab.reports.plotting.render", lambda draw: b"")  # the example in the docs draws them
     mixes.to_csv(tmp_path / "mixes.csv", index=False)
     answer = run_cli("analyse", "mixes.csv", "-t", "ms", "-o", "out", "--json").json
     assert answer["relations"] == ["Ps = 100 − Pb"] and answer["pearson"]["Pb (%)"]["Ps (%)"] == pytest.approx(-1)

@@ -11,6 +11,7 @@ SMA = example_path("sma.csv")
 
 
 def test_validate_keeps_every_run_and_says_how_to_repeat_itself(run_cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("pavelab.reports.plotting.render", lambda draw: b"")  # the example in the docs draws them
     models = ["--model", "svr:C=[1,10]", "--model", "linear", "--model", "mean"]
     result = run_cli(
         "validate", SMA, "-t", "ms", *models, "--runs", 6, "--seed", 3, "--jobs", 1, "-o", "out", "--json"

@@ -127,7 +127,8 @@ def test_figures_keep_a_users_text(explanation):
     assert b"Plastic $x$" in render(charts["MS SHAP beeswarm"].draw)
 
 
-def test_the_command(run_cli, tmp_path):
+def test_the_command(run_cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("pavelab.reports.plotting.render", lambda draw: b"")  # the example in the docs draws them
     pavelab.fit(SMA, "MS", model="lssvm").save(tmp_path / "ms.pavelab")
     answer = run_cli("explain", "ms.pavelab", example_path("new-mixes.csv"), "--rows", 12, "--json").json
     mixes = answer["targets"]["MS (kN)"]["mixes"]

@@ -55,7 +55,8 @@ def test_modulus_without_a_file_is_called_simulated_wherever_it_shows(run, monke
     assert study_summary(result)["simulated"] and "simulated" in document.title
     assert all(grid.title.startswith("Simulated") for grid in grids)
     assert all(chart.caption.startswith("Simulated") for chart in charts)
-    assert b"Simulated data" in render(charts[-1].draw)
+    assert b"Simulated data" in render(next(chart for chart in charts if "network weights" in chart.name).draw)
+    assert "80 % interval" in charts[-1].caption  # eight blends cannot vouch for 90 %
     assert list(figures(result, "RMSE (MPa)").index) == ["Eq. 2", "ANN", "LSSVM"]
     fitted = result.tables["coefficients"].set_index("Coefficient")
     assert fitted["Ours"][["k1", "k2"]].tolist() == pytest.approx([1850, 0.54], rel=0.1)
@@ -98,7 +99,7 @@ def test_plastic_drops_outliers_only_under_the_papers_protocol(run, monkeypatch)
     assert best.name in ("Linear", "Ridge") and best["sound"] < 0.6 < 0.9 < best["paper_protocol"]
     assert result.tables["ranking"]["AICc"].is_monotonic_increasing
     assert next(
-        b for b in result.blocks if getattr(b, "title", "") == "Outliers Va effect"
+        b for b in result.blocks if getattr(b, "title", "") == "Outliers for Va effect"
     ).frame.to_numpy().tolist() == [["E9", 2.0]]
 
 

@@ -14,6 +14,7 @@ from pavelab.fitting.trials import Fitter, Trials
 from pavelab.models.parameters import require_choice
 from pavelab.models.registry import LEARNERS, make_learner
 from pavelab.validation.parallel import Progress, Workers
+from pavelab.validation.scores import Pair
 from pavelab.validation.search import Search, candidates
 from pavelab.validation.significance import Difference, PairTest, corrected_t_test, mean_ranks, pair_tests
 from pavelab.validation.splits import Scheme
@@ -21,8 +22,6 @@ from pavelab.validation.splits import scheme as make_scheme
 
 DEFAULT_MODELS = ("auto", "linear")
 RUN_SCORES = ("rmse", "mae", "r2", "r")
-
-Pair = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)

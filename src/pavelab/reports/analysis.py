@@ -194,9 +194,7 @@ def _verdicts(result: TableAnalysis) -> list[Verdict]:
         )
     if len(result.outliers):
         detail = "They are listed, not removed: check them against the lab's records."
-        verdicts.append(
-            Verdict(f"Possible outliers: {len(result.outliers)}.", "neutral", detail)
-        )
+        verdicts.append(Verdict(f"Possible outliers: {len(result.outliers)}.", "neutral", detail))
     return verdicts
 
 
@@ -206,7 +204,9 @@ def _with_index(frame: pd.DataFrame, name: str) -> pd.DataFrame:
 
 def analysis_document(result: TableAnalysis) -> Document:
     numbers, bins = result.numbers, analysis.histograms(result.numbers)
-    statistics = describe(result.table).rename(columns=str.capitalize).rename(columns={"Sd": "SD"})
+    identifiers = [column.name for column in result.table.columns if stage(column) == "label"]
+    statistics = describe(result.table).drop(identifiers, errors="ignore")
+    statistics = statistics.rename(columns=str.capitalize).rename(columns={"Sd": "SD"})
     drawn = bins[bins["column"].isin(bins["column"].unique()[-_MOST_DRAWN:])]
     units = {name: result.table.column(header).unit for name, header in result.headers.items()}
     labels = {name: f"{name} ({unit})" for name, unit in units.items() if unit and name != result.headers[name]}
@@ -219,6 +219,9 @@ def analysis_document(result: TableAnalysis) -> Document:
         Chart("histograms", partial(figures.histograms_figure, drawn, labels), "How each column's values are spread."),
         Grid("Histograms", bins.rename(columns=str.capitalize), shown_rows=0),
     ]
+    if result.data and result.data.left_out:
+        note = "These are not analysed further. To use one, name the inputs with --input."
+        blocks.append(Grid("Left out", pd.DataFrame(result.data.left_out.items(), columns=["Column", "Why"]), note))
     if len(result.outliers):
         note = "More than 1.5 interquartile ranges beyond a quartile."
         frame = result.outliers.rename(columns={"low": "lower fence", "high": "upper fence"})

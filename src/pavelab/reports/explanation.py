@@ -158,9 +158,10 @@ def _importance_blocks(model: Model, target: TargetExplanation) -> list[Block]:
             "Right: how much worse the model fits its own rows when one input is shuffled.",
         ),
         Grid(
-            f"Importance {label}",
+            f"Importance for {label}",
             measures.rename(index=shap.labels).rename_axis("Input").reset_index(),
-            decimals={"Sensitivity (%)": 1},
+            "A sweep crosses the input's whole range, even where that makes a mix unlike any tested.",
+            {"Sensitivity (%)": 1},
         ),
         Grid(f"SHAP {label}", _shap_frame(shap, shap.values, cells), shown_rows=0),
         Grid(f"SHAP by family {label}", _shap_frame(shap, shap.by_family, cells), shown_rows=0),
@@ -181,7 +182,7 @@ def _mix_blocks(explanation: Explanation, target: TargetExplanation) -> list[Blo
         if any(explanation.outside):
             frame[OUTSIDE] = explanation.outside
         note = "The mean prediction and the inputs' pushes add up to the prediction."
-        blocks.append(Grid(f"Your mixes {label}", frame, note, brief=True, shown_rows=20))
+        blocks.append(Grid(f"Your mixes for {label}", frame, note, brief=True, shown_rows=20))
     else:
         cells, highest, lowest = _cells(model, target), int(shap.predicted.argmax()), int(shap.predicted.argmin())
         titles = {highest: f"A high one: {cells[highest]}", lowest: f"A low one: {cells[lowest]}"}
@@ -232,9 +233,10 @@ def _sweep_blocks(model: Model, target: TargetExplanation) -> list[Block]:
             "is a mix unlike any tested, where the band does not hold.",
         ),
         Grid(
-            f"Effects {label}",
+            f"Effects for {label}",
             effects.replace("", None).dropna(axis=1, how="all"),
-            "Change is the highest prediction less the lowest. Little: under half the RMSE. Slight: under 1.5 RMSE.",
+            "Change is the highest prediction less the lowest, where the curve is inside the data. "
+            "Little: under half the RMSE. Slight: under 1.5 RMSE.",
         ),
         Grid(f"Curves {label}", points, shown_rows=0),
     ]
@@ -251,7 +253,7 @@ def _dropping_blocks(model: Model, target: TargetExplanation) -> list[Block]:
     )
     return [
         Heading("Without the weakest inputs", 3),
-        Grid(f"Dropping {_label(model, target)}", frame, note, {"R²": 3}, brief=True),
+        Grid(f"Dropping for {_label(model, target)}", frame, note, {"R²": 3}, brief=True),
         Chart(
             f"{_label(model, target)} dropping", draw, "While the error stays level, the dropped inputs add nothing."
         ),
@@ -265,7 +267,7 @@ def _working_blocks(model: Model, target: TargetExplanation) -> list[Block]:
     blocks: list[Block] = [Heading("Inside the model", 3), Code(f"{label}: {fit.learner}", inside.text)]
     if inside.equations is not None:
         note = "Each is the best found of its size. These errors chose among them, so they flatter the chosen one."
-        blocks.append(Grid(f"Equations {label}", inside.equations.rename(columns=str.capitalize), note))
+        blocks.append(Grid(f"Equations for {label}", inside.equations.rename(columns=str.capitalize), note))
     if inside.network is not None and isinstance(form := fit.predictor.form, DenseNetwork):
         features = fit.predictor.features
         spread = features.matrix(model.data.X[model.data.measured_rows(target.position)]).std(axis=0)
@@ -274,7 +276,7 @@ def _working_blocks(model: Model, target: TargetExplanation) -> list[Block]:
         caption = "The first layer's weights are for one standard deviation of each input."
         blocks.append(Chart(f"{label} network weights", draw, caption))
         note = "For inputs in their own units: the scaling is folded into the first and last layers."
-        blocks.append(Grid(f"Weights {label}", inside.network.rename(columns=str.capitalize), note, shown_rows=40))
+        blocks.append(Grid(f"Weights for {label}", inside.network.rename(columns=str.capitalize), note, shown_rows=40))
     if inside.support is not None:
         fitted = fit.predictor.predict(model.data.X[model.data.measured_rows(target.position)])
         band, measured = fit.interval(fitted, target.level, known_source=True), model.measured(target.position)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.document import Block, Chart, Facts, Grid, Paragraph
-from pavelab.reports.figures.scores import Pair, errors_figure, series_figure
+from pavelab.reports.figures.scores import errors_figure, series_figure
 from pavelab.validation.external import external_validation
 from pavelab.validation.scores import (
+    Pair,
     all_scores,
     log_error_band,
     mad_uncertainty,
@@ -73,9 +74,9 @@ def score_blocks(
     scores = all_scores(measured, predicted, inputs)
     rows = [(symbol, scores[key], best, what) for key, (symbol, what, best) in SCORES.items() if key in scores]
     return [
-        Grid(f"Scores {name}", pd.DataFrame(rows, columns=["Score", "Value", "Best", "What it is"]), basis),
+        Grid(f"Scores for {name}", pd.DataFrame(rows, columns=["Score", "Value", "Best", "What it is"]), basis),
         _external_grid(name, measured, predicted),
-        Facts(f"Error bands {name}", facts),
+        Facts(f"Error bands for {name}", facts),
         Chart(f"{name} errors", partial(errors_figure, name, measured, predicted, tolerance, within, band), basis),
         Chart(f"{name} series", partial(series_figure, name, measured, predicted), "The same predictions, row by row."),
     ]
@@ -88,7 +89,7 @@ def _external_grid(name: str, measured: np.ndarray, predicted: np.ndarray) -> Gr
     failed = [symbol for symbol, criterion in criteria.items() if criterion.met is False]
     note = f"Fails external validation on {', '.join(failed)}." if failed else "Meets every criterion."
     frame = pd.DataFrame(rows, columns=["Criterion", "Value", "Condition", "Verdict"])
-    return Grid(f"External validation {name}", frame, note, {"Value": 3})
+    return Grid(f"External validation for {name}", frame, note, {"Value": 3})
 
 
 def parts_grid(name: str, models: Mapping[str, Mapping[str, Pair]], note: str = "") -> Grid:
@@ -104,4 +105,4 @@ def parts_grid(name: str, models: Mapping[str, Mapping[str, Pair]], note: str = 
     symbols = [SCORES[key][0] for key in shown]
     frame = pd.DataFrame(rows, columns=["Model", "Part", "Rows", *symbols, "Objective"])
     unitless = [symbol for symbol in [*symbols, "Objective"] if symbol not in ("MAE", "RMSE")]
-    return Grid(f"Scores by part {name}", frame, note, dict.fromkeys(unitless, 3))
+    return Grid(f"Scores by part for {name}", frame, note, dict.fromkeys(unitless, 3))

@@ -162,7 +162,7 @@ def _summary_grid(comparison: Comparison, position: int) -> Grid:
     if len(summary) > 1:
         note += " The best of several is a little flattered by being picked."
     frame = summary[list(columns)].rename(columns=columns).rename_axis("Model").reset_index().dropna(axis=1, how="all")
-    return Grid(f"Models {target.label}", frame, note, {"R": 3, "R²": 3, "Mean rank": 2}, brief=True)
+    return Grid(f"Models for {target.label}", frame, note, {"R": 3, "R²": 3, "Mean rank": 2}, brief=True)
 
 
 def run_blocks(comparison: Comparison, position: int, kept: Any = slice(None)) -> list[Block]:
@@ -185,7 +185,7 @@ def run_blocks(comparison: Comparison, position: int, kept: Any = slice(None)) -
     if len(tuned := frame[frame["Chosen settings"] != ""]):
         counts = tuned.groupby("Model", sort=False)["Chosen settings"].value_counts().reset_index(name="Runs")
         note = "The commonest choices. Each was made without sight of its run's test part."
-        blocks.append(Grid(f"Search {target.label}", counts.groupby("Model").head(3), note))
+        blocks.append(Grid(f"Search for {target.label}", counts.groupby("Model").head(3), note))
     else:
         frame = frame.drop(columns="Chosen settings")
     return [*blocks, Grid(f"Runs {target.label}", frame, shown_rows=0)]
@@ -206,7 +206,7 @@ def _test_blocks(comparison: Comparison, position: int) -> list[Block]:
     if overall := friedman(comparison.values(position)):
         note = f"Friedman's test: χ² = {readable(overall[0])}, p {_p_text(overall[1], '= ')}. {note}"
     label = comparison.data.targets[position].label
-    return [Grid(f"Tests {label}", pd.DataFrame(rows, columns=columns), note, {"Wins (%)": 0}, shown_rows=30)]
+    return [Grid(f"Tests for {label}", pd.DataFrame(rows, columns=columns), note, {"Wins (%)": 0}, shown_rows=30)]
 
 
 def _p_text(p: float, sign: str = "") -> str:

@@ -29,7 +29,7 @@ from pavelab.studies.study import (
     mean_scores,
     sound_text,
 )
-from pavelab.validation.scores import aicc
+from pavelab.validation.scores import Pair, aicc
 from pavelab.validation.search import candidates, with_settings
 from pavelab.validation.splits import scheme
 
@@ -143,9 +143,9 @@ def _one_property(setting: Setting, key: str, raw: Dataset, clean: _Cleaned, rep
     blocks: list[Block] = [
         Heading(label),
         Facts("", {"From": raw.origin, "Inputs kept": ", ".join(selection.chosen), "Best model": specs[best]}),
-        Grid(f"Outliers {label}", outliers, "Beyond 1.5 interquartile ranges. The paper drops them.", shown_rows=10),
+        Grid(f"Outliers for {label}", outliers, "The paper drops these, by the interquartile rule.", shown_rows=10),
         _selection_chart(label, selection),
-        Grid(f"Ranking {label}", ranking, note, {"AICc": 1, "Mean R²": 3, "Pooled R²": 3}),
+        Grid(f"Ranking for {label}", ranking, note, {"AICc": 1, "Mean R²": 3, "Pooled R²": 3}),
         Chart(f"{label} held out", partial(parity_figure, label, panels), f"{best}. Each point is a held-out row."),
         Heading(f"{best} on the cleaned rows", 3),
     ]
@@ -204,7 +204,7 @@ def _ranking(protocol: Comparison) -> pd.DataFrame:
     return ranking.sort_values(["AICc", "MSE"], ignore_index=True)
 
 
-def _pair(comparison: Comparison, model: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def _pair(comparison: Comparison, model: str) -> dict[str, Pair]:
     rows, predicted = comparison.held_out(0, model)
     return {"": (comparison.data.Y[rows, 0], predicted)}
 

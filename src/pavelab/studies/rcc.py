@@ -120,4 +120,4 @@ def _validity_grid(position: int, comparisons: Mapping[str, Comparison]) -> Grid
             )
     frame, label = pd.DataFrame(rows), comparison.data.targets[position].label
     note = "On the first split's test part, and on all rows held out by mix. A prediction of zero has no log error."
-    return Grid(f"Validity {label}", frame, note, dict.fromkeys(frame.columns, 3) | {"MAD (%)": 1})
+    return Grid(f"Validity for {label}", frame, note, dict.fromkeys(frame.columns, 3) | {"MAD (%)": 1})

@@ -162,4 +162,4 @@ def _trimming_grid(comparison: Comparison, kept: np.ndarray) -> Grid:
         for which, chosen in (("trimmed", kept), ("all", np.ones_like(kept)))
     ]
     note = "Dropping the worst runs lowers the mean error and its spread. The plots show the trimmed runs."
-    return Grid(f"Trimming {comparison.data.targets[0].label}", pd.DataFrame(rows), note)
+    return Grid(f"Trimming for {comparison.data.targets[0].label}", pd.DataFrame(rows), note)

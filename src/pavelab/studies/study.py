@@ -177,7 +177,7 @@ def failure_remarks(comparison: Comparison) -> list[str]:
             rows, predicted = comparison.held_out(position, model)
             if not (given := np.isfinite(predicted)).all():
                 remarks.append(
-                    f"{model} gives no {target.label} for {np.sum(~given)} held-out rows, so it has no score."
+                    f"{model} gives no {target.label} for {np.sum(~given)} of the rows held out, so has no score."
                 )
                 if given.any():
                     error = rmse(comparison.data.Y[rows[given], position], predicted[given])

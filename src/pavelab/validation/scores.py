@@ -9,6 +9,9 @@ from pavelab.validation.metrics import mae, r2, rmse
 
 Z_95 = 1.96
 
+#: Measured values, and their predictions.
+Pair = tuple[np.ndarray, np.ndarray]
+
 
 def ratio(numerator: float, denominator: float) -> float:
     """NaN where the score has no meaning, as when every result is the same."""

@@ -151,7 +151,8 @@ def error_steps_figure(steps: Sequence[object], errors: Sequence[float], title: 
     names = [clipped(str(step), 24) for step in steps]
     slanted = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 60 else {}
     axes.set_xticks(range(len(steps)), names, **slanted)
-    axes.set(title=title, xlabel=x, ylabel=y)
+    axes.update_datalim([(0, 0)])  # from zero, so that a slight change looks slight
+    axes.set(title=title, xlabel=x, ylabel=y, ylim=(0, None))
     return figure
 
 
@@ -167,8 +168,8 @@ def weights_figure(inputs: Sequence[str], layers: Sequence[np.ndarray]) -> Figur
         units = np.arange(1, layer.shape[1] + 1)
         cells = axes.pcolormesh(np.arange(len(units) + 1) + 0.5, np.arange(len(layer) + 1), layer, cmap="RdBu_r")
         cells.set_clim(-largest, largest)
-        names = ["output"] if last else map(clipped, inputs) if position == 0 else map(str, range(1, len(layer) + 1))
-        axes.set_yticks(np.arange(len(layer)) + 0.5, list(names))
+        names = ["output"] if last else inputs if position == 0 else [str(unit + 1) for unit in range(len(layer))]
+        axes.set_yticks(np.arange(len(layer)) + 0.5, [clipped(name, 50) for name in names])
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set(title="To the output" if last else f"Into hidden layer {position + 1}", xlabel="Hidden unit")
         axes.invert_yaxis()

@@ -8,11 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pavelab.reports.plotting import BLUE, GREEN, INK, ORANGE, SKY, new_figure
-from pavelab.validation.scores import LogErrorBand, fitted_line, relative_errors
+from pavelab.validation.scores import LogErrorBand, Pair, fitted_line, relative_errors
 
 _MOST_POINTS = 1500
-
-Pair = tuple[np.ndarray, np.ndarray]
 
 
 def _thinned(count: int) -> np.ndarray:
