@@ -52,17 +52,16 @@ def make_learner(spec: str, seed: int = 0, **parameters: Any) -> "FormRegressor"
     """A new estimator from its name, which may carry parameters: `svr:kernel=cubic,C=10` or `ann:hidden=(8,4)`."""
     name, written = split_spec(spec)
     learner = LEARNERS[name]
-    estimator, given = learner.load(), {**written, **parameters}
-    known = _parameter_names(estimator)
+    given, known = {**written, **parameters}, _parameter_names(name)
     for parameter in given.keys() - known:
         raise PavelabError(f"Model {name!r} has no parameter {parameter!r}. It has: {', '.join(known)}.")
     seeded = {"random_state": seed} if "random_state" in known else {}
-    return estimator(**{**learner.parameters, **seeded, **given})
+    return learner.load()(**{**learner.parameters, **seeded, **given})
 
 
 @cache
-def _parameter_names(estimator: "type[FormRegressor]") -> tuple[str, ...]:
-    return tuple(estimator().get_params())
+def _parameter_names(name: str) -> tuple[str, ...]:
+    return tuple(LEARNERS[name].load()().get_params())
 
 
 class _QuotedWords(ast.NodeTransformer):
