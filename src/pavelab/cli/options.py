@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV, xlsx, xls or ods file.")]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .pavelab file written by `pavelab fit`.")]
-Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The sheet to read, if there are several.")]
+Sheet = Annotated[
+    str | None, typer.Option("--sheet", metavar="NAME", help="The sheet to read, or its columns: Results!A:D.")
+]
 HeaderRow = Annotated[int | None, typer.Option("--header-row", min=1, metavar="N", help="The row of the headers.")]
 Units = Annotated[list[str] | None, typer.Option("--unit", metavar='"COL=UNIT"', help="The unit of a column.")]
 Decimal = Annotated[Literal[".", ","] | None, typer.Option("--decimal", help="The decimal mark, where it is unclear.")]
