@@ -191,3 +191,11 @@ def test_a_list_alone_asks_which_to_test_next(concrete, concrete_model):
 
 def test_limits_on_the_recipe_alone_show_no_probability_of_passing(sma):
     assert "Probability of passing" not in page(design_document(design(sma, "aashto-m325"), 5)).split("Limits, for")[0]
+
+
+def test_proposals_keep_to_the_tested_proportions(concrete, concrete_model):
+    def cement_share(mixes):
+        return mixes["Cement (kg/m3)"] / (mixes["Cement (kg/m3)"] + mixes["Fly ash (kg/m3)"])
+
+    leanest = design(concrete_model, maximize="strength/cement").proposals
+    assert cement_share(leanest).min() >= cement_share(concrete).min() - 1e-9

@@ -6,6 +6,8 @@ import numpy as np
 
 from pavelab.design.brief import Brief
 from pavelab.errors import PavelabError
+from pavelab.fitting.features import learn_features
+from pavelab.fitting.predictor import Features
 from pavelab.fitting.relations import Relations, is_condition
 from pavelab.fitting.relations.identities import resolution
 from pavelab.fitting.variables import Variable
@@ -25,6 +27,8 @@ class Space:
     """Each proposal descends from one of the `anchors`, which are tested mixes, and keeps to its `low` and `high`.
 
     Those are the ranges tested with the anchor's categories and materials, cut by the user's bounds.
+    Its `ratios`, such as water to binder, stay within their `tested_ratios` too: each amount may be in range while
+    their proportion is not.
     """
 
     relations: Relations
@@ -34,6 +38,8 @@ class Space:
     held: frozenset[int]
     least_dose: np.ndarray
     steps: np.ndarray
+    ratios: Features
+    tested_ratios: np.ndarray
 
     def vary(
         self, rows: np.ndarray, anchors: np.ndarray, size: np.ndarray | float, rng: np.random.Generator
@@ -46,6 +52,8 @@ class Space:
         changed = np.where(scant, np.where(changed < self.least_dose / 2, 0, self.least_dose), changed)
         changed = np.clip(changed, self.low[anchors], self.high[anchors])
         changed, possible = self.relations.obey(changed, self.anchors[anchors], self.held, self.steps)
+        ratios, (least, most) = self.ratios.matrix(changed), self.tested_ratios
+        possible = possible & ((ratios >= least - 1e-9) & (ratios <= most + 1e-9)).all(axis=1)
         return changed[possible], anchors[possible]
 
 
@@ -87,6 +95,9 @@ def make_space(brief: Brief, relations: Relations, rng: np.random.Generator) -> 
         elif column in fixed:
             low[:, column] = high[:, column] = least
     least_dose = [values[1] if len(values) > 1 and values[0] == 0 else 0 for values in seen]
+    features = learn_features(model.inputs, X, engineer=True, raw=False)
+    of_several = tuple(feature for feature in features.columns if feature.formula and len(feature.formula.inputs) > 1)
+    ratios = Features(fill=features.fill, columns=of_several)
     return Space(
         relations,
         anchors[:_MOST_ANCHORS],
@@ -95,6 +106,8 @@ def make_space(brief: Brief, relations: Relations, rng: np.random.Generator) -> 
         frozenset(kept | fixed.keys()),
         np.array(least_dose),
         np.array([_step(values) for values in seen]),
+        ratios,
+        np.quantile(ratios.matrix(X), [0, 1], axis=0),
     )
 
 
