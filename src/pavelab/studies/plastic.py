@@ -14,7 +14,7 @@ from pavelab.explain import Explanation
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
 from pavelab.quantities import lookup
-from pavelab.reports.document import Block, Chart, Facts, Grid, Heading
+from pavelab.reports.document import Block, Chart, Facts, Grid, Heading, Paragraph
 from pavelab.reports.figures.explanation import error_steps_figure
 from pavelab.reports.figures.scores import parity_figure
 from pavelab.studies.datasets import input_frame, with_inputs
@@ -143,7 +143,9 @@ def _one_property(setting: Setting, key: str, raw: Dataset, clean: _Cleaned, rep
     blocks: list[Block] = [
         Heading(label),
         Facts("", {"From": raw.origin, "Inputs kept": ", ".join(selection.chosen), "Best model": specs[best]}),
-        Grid(f"Outliers for {label}", outliers, "The paper drops these, by the interquartile rule.", shown_rows=10),
+        Grid(f"Outliers for {label}", outliers, "The paper drops these, by the interquartile rule.", shown_rows=10)
+        if len(outliers)
+        else Paragraph("The interquartile rule finds no outlier."),
         _selection_chart(label, selection),
         Grid(f"Ranking for {label}", ranking, note, {"AICc": 1, "Mean R²": 3, "Pooled R²": 3}),
         Chart(f"{label} held out", partial(parity_figure, label, panels), f"{best}. Each point is a held-out row."),

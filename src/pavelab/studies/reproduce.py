@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from pavelab.errors import PavelabError
 from pavelab.files import PathLike
-from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Verdict
+from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Paragraph, Verdict
 from pavelab.reports.plotting import VERMILION
 from pavelab.studies.study import Setting, Study
 
@@ -77,7 +77,7 @@ def study_summary(study: Study) -> dict[str, Any]:
 
 
 def study_document(study: Study, command: str = "") -> Document:
-    """The three columns first. On simulated data, every table and figure says so."""
+    """The three columns first. On simulated data, every table, figure and finding says so."""
     frame = study.frame()
     frame.columns = ["Target", "Model", "Figure", "Paper", "Ours, paper's protocol", "Ours, sound validation"]
     blocks: list[Block] = [
@@ -107,6 +107,8 @@ def _verdicts(study: Study) -> list[Verdict]:
 def _marked_simulated(block: Block) -> Block:
     if isinstance(block, Chart):
         return Chart(f"simulated {block.name}", partial(_stamped, block.draw), f"Simulated. {block.caption}")
+    if isinstance(block, Paragraph):
+        return replace(block, text=f"Simulated. {block.text}")
     if isinstance(block, Grid | Facts | Code) and block.title:
         return replace(block, title=f"Simulated: {block.title}")
     return block
