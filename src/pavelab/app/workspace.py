@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,7 @@ from pavelab.files import write_files
 MODEL_FILE = "model.pavelab"
 CELLS_FILE = "cells.tsv"
 _STATE_FILE = "work.json"
+_SAVING = threading.Lock()
 _REMOVED = "removed"
 _WORK_NAME = re.compile(r"([0-9]{3,9})-[a-z]+")
 
@@ -49,11 +51,13 @@ class Work:
 
     def update(self, **sections: Any) -> None:
         """Save these sections, and keep what another tab has saved in the others."""
-        _save(self.folder, self._saved().model_copy(update=sections))
-        self.state = self.state.model_copy(update=sections)
+        with _SAVING:
+            _save(self.folder, self._saved().model_copy(update=sections))
+            self.state = self.state.model_copy(update=sections)
 
     def changed_elsewhere(self) -> bool:
-        return self._saved() != self.state
+        with _SAVING:
+            return self._saved() != self.state
 
     @property
     def changed(self) -> float:

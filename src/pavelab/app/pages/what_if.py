@@ -148,11 +148,11 @@ class _WhatIf:
         self._work.update(level=level)
         await self.refresh()
 
-    def _keep(self) -> None:
-        """Saved twice a second, and not at each step of a slider, which must not wait for the disk."""
+    async def _keep(self) -> None:
+        """Saved twice a second and in a thread, for a slider must not wait for the disk."""
         if self._mix != self._kept:
             self._kept = dict(self._mix)
-            self._work.update(what_if=self._kept)
+            await run.io_bound(self._work.update, what_if=self._kept)
 
     def _reset(self) -> None:
         self._kept = dict(self._mix)
