@@ -31,7 +31,8 @@ def install(extras: str) -> None:
     print(f"Installing pavelab in {ENVIRONMENT}. The first time takes a minute or two.", flush=True)
     if not (PROGRAMS.is_dir() and any(PROGRAMS.glob("pip*"))):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile", "-e", f".{extras}")
+    run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}")
+    run("python", "-m", "compileall", "-q", "src")
     done.touch()
 
 

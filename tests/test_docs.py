@@ -30,7 +30,8 @@ def test_examples_run(page, run_cli, tmp_path):
 
 @every_page
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(encoding="utf-8"), flags=re.S)
+    links = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

@@ -16,7 +16,7 @@ def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike | 
     given = [Path(path) for path in inputs if path is not None and Path(path).exists()]
     for output in map(Path, outputs):
         if output.exists() and any(output.samefile(path) for path in given):
-            raise PavelabError(f"{output} is one of this command's inputs. Choose another place for the output with -o.")
+            raise PavelabError(f"{output} is one of this command's inputs. Choose another place with -o.")
 
 
 def write_files(contents: Mapping[Path, bytes], inputs: Iterable[PathLike | None] = ()) -> None:

@@ -37,12 +37,14 @@ def test_fit_then_predict(run_cli, sma_model, tmp_path):
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert re.search(r"Predicts MS of a new mix within ±0\.\d+ kN, 9 times in 10", page)
     assert not re.search(r"""(src|href)=["'](?!data:)""", page)
-    assert len(pd.read_excel(tmp_path / "out/results.xlsx", "Held out MS")) == 60
+    assert len(pd.read_excel(tmp_path / "out/results.xlsx", "Held out MS", engine="openpyxl")) == 60
 
     pd.read_csv(NEW).to_excel("new.xlsx", index=False)
     assert run_cli("predict", "out/model.pavelab", "new.xlsx", "-o", "answer.xlsx").exit_code == 0
     expected = pd.concat([pd.read_csv(NEW), sma_model.predict(NEW)], axis=1)
-    pd.testing.assert_frame_equal(pd.read_excel("answer.xlsx").fillna(""), expected, check_dtype=False)
+    pd.testing.assert_frame_equal(
+        pd.read_excel("answer.xlsx", engine="openpyxl").fillna(""), expected, check_dtype=False
+    )
 
 
 def test_settings_give_one_mix_or_replace_a_column(run_cli, model_file):

@@ -10,10 +10,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer
 
 from pavelab.errors import PavelabError
+
+with warnings.catch_warnings(action="ignore"):  # needed up to scikit-learn 1.9, and warned against after it
+    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+    from sklearn.impute import IterativeImputer
 
 _MOST_ROWS_A_TREE = 2000
 

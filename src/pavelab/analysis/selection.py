@@ -1,6 +1,6 @@
 """The plastic paper's forward selection: inputs join an XGBoost model in order of their correlation."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pavelab.errors import PavelabError
 from pavelab.models.folds import folds_by_mix, sample_of_mixes
 from pavelab.models.registry import make_learner
+from pavelab.progress import Progress
 
 _LEARNER = "xgboost:n_estimators=80,learning_rate=0.15,subsample=1,colsample_bynode=1"
 _MOST_ROWS = 3000
@@ -35,7 +36,7 @@ def forward_selection(
     families: Mapping[str, Sequence[str]] | None = None,
     folds: int = 5,
     seed: int = 0,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Selection:
     """Add the inputs one at a time, most correlated first, and score each set on the same folds.
 

@@ -1,7 +1,6 @@
 """The work that takes long enough for a task of its own. Each job leaves the files that its command would."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,10 @@ from pavelab.app.state import Roles, Upload
 from pavelab.app.workspace import MODEL_FILE
 from pavelab.files import write_files
 from pavelab.fitting.model import load
+from pavelab.progress import Progress
 from pavelab.reports.folder import report_files
 from pavelab.reports.html import fragment
 
-Progress = Callable[[float, str], None]
 EXPLAIN_VIEW = "explain.view"
 DESIGN_VIEW = "design.view"
 DESIGN_COMMAND = "command.json"

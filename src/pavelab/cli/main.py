@@ -1,8 +1,11 @@
 """Finds the commands, and turns a user's mistake into a message."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
@@ -41,6 +44,11 @@ def build_app() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     # Lab tables are small: one BLAS thread a fit is quicker, and the folds run side by side.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million objects that all stay, and by default the collector searches them over and over.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # The lasso hides this itself, as it concerns only penalties too weak to be chosen, but cannot across threads.
+    warnings.filterwarnings("ignore", "Objective did not converge")
     try:
         build_app()(args=arguments, prog_name="pavelab")
     except PavelabError as error:

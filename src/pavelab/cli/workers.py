@@ -1,6 +1,5 @@
 """What the long-running commands share: where their fits run, resuming, and the words that repeat them."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,17 +17,6 @@ Scheduler = Annotated[
 ]
 
 _INTERRUPTED = 130
-
-
-@contextmanager
-def quick_imports() -> Iterator[None]:
-    """Libraries stay until the process ends, so the garbage collector need not search them, now or later."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @contextmanager

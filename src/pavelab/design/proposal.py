@@ -1,6 +1,6 @@
 """`design`: from a model and what is asked of a mix to the mixes worth making."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,11 +24,13 @@ from pavelab.fitting.variables import decode, matching_columns
 from pavelab.lab.specification import Limit, Specification
 from pavelab.models.threads import one_blas_thread
 from pavelab.numbers import with_unit
+from pavelab.progress import Progress
 from pavelab.tables import Table, read
 
 PROBABILITY = "probability of passing"
 WIDENING = "errors widened by"
 LIKELY = 0.5
+SAFE = 0.9  # the probability of passing that is asked of a mix, unless the user says otherwise
 _MOST_TRIALS = 1000
 
 
@@ -81,11 +83,11 @@ def design(
     co2: Mapping[str, Any] | None = None,
     trials: int = 0,
     candidates: PathLike | pd.DataFrame | Table | None = None,
-    chance: float = 0.9,
+    chance: float = SAFE,
     count: int = 5,
     nmas: float | None = None,
     seed: int = 0,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Design:
     """Find the mixes most likely to meet every limit, and the next ones to test. Writes no file.
 

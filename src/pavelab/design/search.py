@@ -1,22 +1,19 @@
 """An evolutionary search: the best mixes so far are varied, by less each round."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from pavelab.design.judge import Judge, Judged
 from pavelab.design.ranking import ranked, spread_out, trade_offs
 from pavelab.design.space import Space
 from pavelab.errors import PavelabError
+from pavelab.progress import Progress
 
 _FIRST_ROUND, _LATER_ROUNDS = 3000, 900
 _SIZES = (0.6, 0.4, 0.25, 0.15, 0.08, 0.04)
 _PARENTS = 25
 
 
-def search(
-    space: Space, judge: Judge, chance: float, rng: np.random.Generator, progress: Callable[[float, str], None] | None
-) -> Judged:
+def search(space: Space, judge: Judge, chance: float, rng: np.random.Generator, progress: Progress | None) -> Judged:
     """Every distinct mix that was tried. All are possible, and inside the data."""
     brief, tried = judge.brief, set[bytes]()
 

@@ -1,6 +1,6 @@
 """`explain`: every account of a model, for each of its targets."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ from pavelab.fitting.relations import Relations, find_relations
 from pavelab.fitting.settings import coded_setting
 from pavelab.fitting.variables import encode
 from pavelab.models.threads import one_blas_thread
+from pavelab.progress import Progress
 from pavelab.tables import Table, read
 from pavelab.validation.intervals import mixes_needed
 from pavelab.validation.metrics import rmse
@@ -84,7 +85,7 @@ def explain(
     rows: int | None = None,
     drop: int = 0,
     seed: int = 0,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Explanation:
     """SHAP values, curves, sensitivities and the learner's own workings. Writes no file.
 

@@ -70,19 +70,6 @@ def tested_inputs(model: Model) -> list[Tested]:
     ]
 
 
-def typical_mix(model: Model) -> list[float | str | None]:
-    """The inputs of the medoid: of the most complete rows, the one nearest to all others."""
-    data = model.data
-    gaps = np.isnan(data.X).sum(axis=1) + np.isnan(data.Y).sum(axis=1)
-    rows = data.X[gaps == gaps.min()]
-    points = model.fits[0].domain.points(rows)
-    codes = rows[np.argmin(((points - points.mean(axis=0)) ** 2).sum(axis=1))].tolist()
-    return [
-        None if np.isnan(code) else code if variable.categories is None else variable.categories[int(code)]
-        for variable, code in zip(model.inputs, codes, strict=True)
-    ]
-
-
 def widths(fit: TargetFit) -> list[Width]:
     """That of a known source and, if the model has sources, that of a new one. NaN factors where mixes are too few."""
     calibrations = [trial.calibration for trial in (fit.new_mix, fit.new_source) if trial]

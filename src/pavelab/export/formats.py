@@ -1,11 +1,12 @@
 """Choosing the exporter, and the stand-in for a model that a format cannot hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple
 
 from pavelab.errors import PavelabError
 from pavelab.fitting.model import Model
+from pavelab.progress import Progress
 
 
 class _Format(NamedTuple):
@@ -40,7 +41,7 @@ def fit_stand_in(
     model: Model,
     suffix: str = ".xlsx",
     learners: Sequence[str] | None = None,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Model:
     """A compact model of the same rows, validated on the same folds: the best of `learners`, on engineered features.
 

@@ -42,7 +42,7 @@ def python_file(model: Model, original: Model | None) -> bytes:
         is_stand_in=original is not None,
         notes=[f"{about.headline(model, original)}.", *about.notes(model, original)],
         inputs=about.tested_inputs(model),
-        typical=zip(model.inputs, about.typical_mix(model), strict=True),
+        typical=zip(model.inputs, model.typical_mix().values(), strict=True),
         source=model.data.source,
         targets=targets,
         domains=domains,

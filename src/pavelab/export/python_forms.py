@@ -92,7 +92,7 @@ def expression_lines(form: Expression) -> Iterator[str]:
             continue
         operator = OPERATORS[step.op]
         if step.op in _INFIX:
-            yield f"t{position} = {operator.text.format(*operands)[1:-1]}"
+            yield f"t{position} = {operator.text.format(*operands)}"
         else:
             yield f"t{position} = np.{operator.function.__name__}({', '.join(operands)})"
         parts.append(f"t{position}")

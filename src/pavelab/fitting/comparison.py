@@ -13,7 +13,8 @@ from pavelab.fitting.training import FeatureChoice
 from pavelab.fitting.trials import Fitter, Trials
 from pavelab.models.parameters import require_choice
 from pavelab.models.registry import LEARNERS, make_learner
-from pavelab.validation.parallel import Progress, Workers
+from pavelab.progress import Progress
+from pavelab.validation.parallel import Workers
 from pavelab.validation.scores import Pair
 from pavelab.validation.search import Search, candidates
 from pavelab.validation.significance import Difference, PairTest, corrected_t_test, mean_ranks, pair_tests

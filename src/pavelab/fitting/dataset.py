@@ -1,5 +1,8 @@
 """The rows that a model is fitted on, with the role of each column settled."""
 
+from collections.abc import Sequence
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
@@ -65,3 +68,20 @@ class Dataset(Record):
     def frame(self) -> pd.DataFrame:
         """The inputs and targets, in the user's own columns."""
         return decode(np.column_stack([self.X, self.Y]), (*self.inputs, *self.targets))
+
+    def input_frame(self) -> pd.DataFrame:
+        return decode(self.X, self.inputs)
+
+    def with_inputs(self, names: Sequence[str]) -> Self:
+        kept = [position for position, variable in enumerate(self.inputs) if variable.name in names]
+        return self.model_copy(update={"inputs": tuple(self.inputs[j] for j in kept), "X": self.X[:, kept]})
+
+    def with_target(self, position: int) -> Self:
+        one = slice(position, position + 1)
+        return self.model_copy(update={"targets": self.targets[one], "Y": self.Y[:, one], "places": self.places[one]})
+
+    def with_rows(self, rows: np.ndarray) -> Self:
+        arrays = {name: getattr(self, name) for name in ("X", "Y", "groups", "sources", "rows")}
+        places = tuple(tuple(cells[row] for row in rows) for cells in self.places)
+        kept = {name: values[rows] for name, values in arrays.items() if values is not None}
+        return self.model_copy(update={**kept, "places": places})

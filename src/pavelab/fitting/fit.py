@@ -17,13 +17,13 @@ from pavelab.models.folds import Split, folds_by_mix
 from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.registry import LEARNERS, make_learner
 from pavelab.models.threads import one_blas_thread
+from pavelab.progress import Progress
 from pavelab.tables import Table, read
 from pavelab.validation.domain import learn_domain
 from pavelab.validation.intervals import calibrate
 from pavelab.validation.metrics import clearly_better, headline_scores
 
 BASELINES = ("mean", "linear", "quadratic")
-Progress = Callable[[float, str], None]
 
 
 def fit(

@@ -15,7 +15,7 @@ from pavelab.fitting.dataset import Dataset, Target
 from pavelab.fitting.outside import outside_remarks
 from pavelab.fitting.predictor import Predictor
 from pavelab.fitting.settings import with_settings
-from pavelab.fitting.variables import Variable, encode, matching_columns
+from pavelab.fitting.variables import Variable, decode, encode, matching_columns
 from pavelab.forms.base import Floats, Record
 from pavelab.tables import Table, read
 from pavelab.validation.domain import Domain
@@ -173,6 +173,15 @@ class Model(Record):
         source = self.data.source
         name = source and matching_columns(table, [source])[0]
         return source.code(table, name) >= 0 if source and name else False
+
+    def typical_mix(self) -> dict[str, float | str | None]:
+        """The complete tested mix nearest the middle, since a mix of medians may be one that nobody would make."""
+        gaps = np.isnan(self.data.X).sum(axis=1) + np.isnan(self.data.Y).sum(axis=1)
+        rows = self.data.X[gaps == gaps.min()]
+        points = self.fits[0].domain.points(rows)
+        middle = rows[[np.argmin(((points - points.mean(axis=0)) ** 2).sum(axis=1))]]
+        mix = decode(middle, self.inputs).to_dict("records")[0]
+        return {name: None if pd.isna(value) else value for name, value in mix.items()}
 
     def describe(self, target: str | None = None) -> str:
         """A target's model as text: its equation or rules, where it has them."""

@@ -85,7 +85,8 @@ class PolynomialRegressor(FormRegressor):
 
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # only at strengths too weak to be chosen
-            return enet_path(Z, y, l1_ratio=1.0 if self.penalty == "lasso" else 0.5, alphas=strengths, max_iter=3000)[1]
+            effort = {"tol": 1e-3, "max_iter": 500} if len(strengths) > 1 else {"tol": 1e-5, "max_iter": 10_000}
+            return enet_path(Z, y, l1_ratio=1.0 if self.penalty == "lasso" else 0.5, alphas=strengths, **effort)[1]
 
 
 def _terms(inputs: int, degree: int) -> np.ndarray:

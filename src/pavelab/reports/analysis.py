@@ -1,6 +1,6 @@
 """The report of what a table shows before any model is fitted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from pavelab.fitting.prepare import Names, as_list, prepare
 from pavelab.fitting.relations import families, find_relations, short_names
 from pavelab.fitting.roles import reasons_to_leave_out, stage
 from pavelab.fitting.variables import Variable, decode
+from pavelab.progress import Progress
 from pavelab.reports.document import Block, Bullets, Chart, Document, Grid, Heading, Paragraph, Tone, Verdict
 from pavelab.reports.figures import analysis as figures
 from pavelab.reports.figures.explanation import bars_figure
@@ -63,7 +64,7 @@ def analyse(
     by_binder: Mapping[str, str] | None = None,
     standardise: bool = True,
     seed: int = 0,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> TableAnalysis:
     """Every analysis of the data. With targets, the columns get their roles as in `pavelab.fit`.
 

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from pavelab.design import PROBABILITY, Assessment, Brief, Design, trial_sheet
-from pavelab.design.proposal import LIKELY, WIDENING
+from pavelab.design import PROBABILITY, Assessment, Brief, Design, Judge, trial_sheet
+from pavelab.design.proposal import LIKELY, SAFE, WIDENING
 from pavelab.fitting.model import OUTSIDE
 from pavelab.fitting.relations import short_names
 from pavelab.lab.specification import Check
@@ -151,6 +152,25 @@ def limits_grid(brief: Brief, assessment: Assessment, title: str = "Limits") -> 
         frame["Source"] = frame["Source"].map(lambda source: f"[{numbers[source]}]", na_action="ignore")
         note = " ".join(f"[{number}] {source or 'Not stated'}." for source, number in numbers.items())
     return Grid(title, frame, note, brief=True)
+
+
+def assessment_blocks(judge: Judge, coded: np.ndarray) -> list[Block]:
+    """One given mix against the limits."""
+    brief, assessment = judge.brief, judge.assess(coded)
+    blocks: list[Block] = [limits_grid(brief, assessment)] if assessment.checks else []
+    if brief.fixed and brief.specification:
+        blocks.append(Bullets([f"The limits are judged at the specification's age, {brief.specification.age:g} days."]))
+    blocks += [Bullets(brief.remarks)] if brief.remarks else []
+    if assessment.probability is None:
+        return [Verdict("Not tested: the model predicts nothing that these limits bound.", "warning"), *blocks]
+    limits = "the limits that the model can judge" if brief.untested else "every limit"
+    trusted = assessment.inside and all(brief.model.fits[target].new_mix.beats_mean for target in brief.targets)
+    safe = trusted and assessment.probability >= SAFE
+    tone: Tone = "good" if safe else "warning" if assessment.probability >= LIKELY else "bad"
+    detail = "Predicted only: confirm it in the lab." + " Outside the data, this may not hold." * (
+        not assessment.inside
+    )
+    return [Verdict(f"{percent(assessment.probability)} probability of meeting {limits}.", tone, detail), *blocks]
 
 
 def design_document(design: Design, count: int = 5) -> Document:

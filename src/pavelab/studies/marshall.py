@@ -14,7 +14,7 @@ from pavelab.quantities import convert, lookup
 from pavelab.reports.document import Block, Chart, Grid, Heading, Paragraph, Verdict
 from pavelab.reports.figures.studies import poles_figure
 from pavelab.reports.validation import held_out_blocks, split_blocks
-from pavelab.studies.datasets import measured_columns, with_target
+from pavelab.studies.columns import measured_columns
 from pavelab.studies.equations import marshall_flow, marshall_stability
 from pavelab.studies.simulation import MARSHALL_STATISTICS, marshall_table
 from pavelab.studies.study import (
@@ -63,7 +63,7 @@ def run(setting: Setting) -> Study:
     splits = scheme("three-way", runs=setting.runs)
     protocol = setting.during(0, 0.15, "random splits").by_row(data, MODELS, splits)
     sound = setting.during(0.15, 0.8, "by mix").soundly(data, MODELS, folds=5)
-    fits = [(with_target(data, position), MODELS[OUR_MEP]) for position in range(len(columns))]
+    fits = [(data.with_target(position), MODELS[OUR_MEP]) for position in range(len(columns))]
     explanations = setting.during(0.8, 1, "explaining").explained(fits)
 
     results: list[Result] = []

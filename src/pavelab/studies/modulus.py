@@ -15,7 +15,6 @@ from pavelab.lab.modulus import PA, bulk_stress, octahedral_shear
 from pavelab.lab.modulus_fit import Method, ModulusFit, fit_masonry_blend, fit_modulus
 from pavelab.reports.document import Block, Grid, Heading
 from pavelab.reports.validation import held_out_blocks, split_blocks
-from pavelab.studies.datasets import input_frame
 from pavelab.studies.simulation import modulus_table
 from pavelab.studies.study import (
     Result,
@@ -47,7 +46,7 @@ _PAPER_COEFFICIENTS = {"k1": 1850, "k2": 0.54, "k3": -0.13, "A": 0.08}
 
 def run(setting: Setting) -> Study:
     data, held_out = _dataset(setting, setting.table(modulus_table(setting.seed)))
-    equation = "Eq. 2" if RCM in input_frame(data) else "Eq. 1"
+    equation = "Eq. 2" if RCM in data.input_frame() else "Eq. 1"
     splits = scheme(runs=setting.runs or _RUNS, test_share=0.25)
     overall = _fit_equation(data, np.arange(len(data.X)))
     protocol = setting.during(0, 0.4, "random splits").by_row(data, {equation: _on_all_rows, **MODELS}, splits)
@@ -66,7 +65,7 @@ def run(setting: Setting) -> Study:
         coefficients.insert(0, "Paper", _PAPER_COEFFICIENTS)
     coefficients = coefficients.rename_axis("Coefficient").reset_index()
     amplitude = (
-        cosine_amplitude(input_frame(data), data.Y[:, 0]).rename_axis("Input").reset_index(name="Strength ratio")
+        cosine_amplitude(data.input_frame(), data.Y[:, 0]).rename_axis("Input").reset_index(name="Strength ratio")
     )
     blocks: list[Block] = [
         Heading("The regression and its inputs"),

@@ -17,7 +17,6 @@ from pavelab.quantities import lookup
 from pavelab.reports.document import Block, Chart, Facts, Grid, Heading, Paragraph
 from pavelab.reports.figures.explanation import error_steps_figure
 from pavelab.reports.figures.scores import parity_figure
-from pavelab.studies.datasets import input_frame, with_inputs
 from pavelab.studies.plastic_data import cleaned, effect_datasets, families
 from pavelab.studies.study import (
     SIMULATED,
@@ -117,8 +116,8 @@ def run(setting: Setting) -> Study:
 
 def _clean(raw: Dataset, seed: int) -> _Cleaned:
     data, outliers = cleaned(raw, seed)
-    selection = forward_selection(input_frame(data), data.Y[:, 0], families=families(data), seed=seed)
-    return _Cleaned(with_inputs(data, selection.columns), outliers, selection)
+    selection = forward_selection(data.input_frame(), data.Y[:, 0], families=families(data), seed=seed)
+    return _Cleaned(data.with_inputs(selection.columns), outliers, selection)
 
 
 def _one_property(setting: Setting, key: str, raw: Dataset, clean: _Cleaned, repeats: int) -> _Outcome:

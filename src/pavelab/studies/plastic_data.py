@@ -13,7 +13,7 @@ from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import prepare
 from pavelab.fitting.variables import Variable
 from pavelab.quantities import lookup
-from pavelab.studies.datasets import input_frame, measured_columns, with_rows
+from pavelab.studies.columns import measured_columns
 from pavelab.studies.simulation import plastic_table
 from pavelab.studies.study import Setting
 from pavelab.tables import Table, read, sheet_names
@@ -70,7 +70,7 @@ def _with_plastic_by_type(data: Dataset) -> Dataset:
     dose, kind, binder = (by_key.get(key) for key in ("modifier_dosage", "modifier_type", "bitumen_content"))
     if dose is None or kind is None:
         return data
-    frame = input_frame(data)
+    frame = data.input_frame()
     content = frame[dose.name].rename("Plastic")
     if binder and "aggregate" in dose.name.lower():
         content[:] = dosage_by_binder(content, frame[binder.name])
@@ -85,9 +85,9 @@ def cleaned(data: Dataset, seed: int) -> tuple[Dataset, pd.DataFrame]:
     """As the paper cleans, before any split: outliers of the target go, and blanks are imputed. Also what went."""
     outliers = iqr_outliers(pd.DataFrame({"effect": data.Y[:, 0]}))
     gone = pd.DataFrame({"Cell": [data.places[0][row] for row in outliers["row"]], "Effect": outliers["value"]})
-    data = with_rows(data, np.setdiff1d(np.arange(len(data.X)), outliers["row"].to_numpy(int)))
+    data = data.with_rows(np.setdiff1d(np.arange(len(data.X)), outliers["row"].to_numpy(int)))
     numeric, X = [variable.categories is None for variable in data.inputs], data.X.copy()
-    X[:, numeric] = impute(input_frame(data).loc[:, numeric], seed=seed)
+    X[:, numeric] = impute(data.input_frame().loc[:, numeric], seed=seed)
     return data.model_copy(update={"X": X}), gone
 
 

@@ -11,7 +11,7 @@ from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import prepare
 from pavelab.reports.document import Block, Grid, Heading
 from pavelab.reports.validation import held_out_blocks, split_blocks
-from pavelab.studies.datasets import input_frame, measured_columns, unit_remarks, with_inputs, with_target
+from pavelab.studies.columns import measured_columns, unit_remarks
 from pavelab.studies.simulation import rcc_table
 from pavelab.studies.study import (
     Result,
@@ -59,7 +59,7 @@ def run(setting: Setting) -> Study:
     splits = scheme(runs=setting.runs or _RUNS, test_share=0.25)
     protocol = setting.during(0, 0.5, "random splits").by_row(chosen, MODELS, splits)
     sound = setting.during(0.5, 0.75, "by mix").soundly(data, MODELS, folds=4)  # 75 % to learn from, as in the paper
-    fits = [(with_target(chosen, position), MODELS[FOREST]) for position in range(len(columns))]
+    fits = [(chosen.with_target(position), MODELS[FOREST]) for position in range(len(columns))]
     explanations = setting.during(0.75, 1, "explaining").explained(fits)
 
     results: list[Result] = []
@@ -92,7 +92,7 @@ def run(setting: Setting) -> Study:
 def _by_components(data: Dataset) -> tuple[Dataset, list[Block]]:
     """The paper's choice: the five proportions that load most on the first unstandardised component, and the age."""
     ages = [variable.name for variable in data.inputs if variable.quantity_key == "age"]
-    proportions = varying_numbers(input_frame(data).drop(columns=ages))
+    proportions = varying_numbers(data.input_frame().drop(columns=ages))
     if proportions.empty:
         return data, []
     components = principal_components(proportions, standardise=False)
@@ -100,7 +100,7 @@ def _by_components(data: Dataset) -> tuple[Dataset, list[Block]]:
     frame = pd.concat([components.loadings, pd.DataFrame(shares).T]).iloc[:, :10].rename_axis("Input").reset_index()
     note = "Unstandardised, as in the paper, so the columns with the largest numbers lead. It ignores the target."
     grid = Grid("Principal components", frame, note, dict.fromkeys(frame.columns, 3))
-    return with_inputs(data, [*components.select_by_first(_CHOSEN_INPUTS), *ages]), [Heading("Choice of inputs"), grid]
+    return data.with_inputs([*components.select_by_first(_CHOSEN_INPUTS), *ages]), [Heading("Choice of inputs"), grid]
 
 
 def _validity_grid(position: int, comparisons: Mapping[str, Comparison]) -> Grid:

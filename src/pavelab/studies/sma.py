@@ -13,7 +13,7 @@ from pavelab.fitting.prepare import LEAST_MIXES, prepare
 from pavelab.fitting.training import train
 from pavelab.reports.document import Block, Grid, Heading
 from pavelab.reports.validation import run_blocks, split_blocks
-from pavelab.studies.datasets import measured_columns, with_target
+from pavelab.studies.columns import measured_columns
 from pavelab.studies.study import (
     Result,
     Setting,
@@ -62,9 +62,9 @@ def run(setting: Setting) -> Study:
     for position, (key, target) in enumerate(zip(columns, data.targets, strict=True)):
         models = {name: MODELS[name] for name in _PAPER[key]}
         step = setting.during(*{"stability": (0, 0.9), "flow": (0.9, 0.95), "quotient": (0.95, 1)}[key], target.label)
-        protocol = step.during(0, 0.98, "random splits").by_row(with_target(data, position), models, splits)
+        protocol = step.during(0, 0.98, "random splits").by_row(data.with_target(position), models, splits)
         sound = step.during(0.98, 1, "by series").soundly(
-            with_target(grouped, position), {**models, LINEAR: "linear"}, 12
+            grouped.with_target(position), {**models, LINEAR: "linear"}, 12
         )
         kept = trimmed(protocol)
         held_out[key] = _every_row(sound, SVM)

@@ -16,12 +16,13 @@ from pavelab.fitting.fit import fit_dataset
 from pavelab.fitting.model import Recipe
 from pavelab.fitting.trials import Fitter
 from pavelab.numbers import with_unit
+from pavelab.progress import Progress
 from pavelab.quantities import convert
 from pavelab.reports.document import Block, Chart, Heading, Paragraph, Verdict
 from pavelab.reports.explanation import explanation_document
 from pavelab.tables import Table, read
 from pavelab.validation.metrics import rmse
-from pavelab.validation.parallel import Progress, Workers
+from pavelab.validation.parallel import Workers
 from pavelab.validation.scores import all_scores
 from pavelab.validation.splits import Scheme, scheme
 

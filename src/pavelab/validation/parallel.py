@@ -15,10 +15,10 @@ from joblib import Parallel, cpu_count, delayed
 
 from pavelab.errors import PavelabError
 from pavelab.models.threads import one_blas_thread
+from pavelab.progress import Progress
 from pavelab.validation.checkpoint import Checkpoint
 
 Work = Callable[[int], Any]
-Progress = Callable[[float, str], None]
 Finished = Generator[tuple[int, Any], None, None]
 
 # A worker takes a second or two to import its libraries, so a short job is done sooner without any.

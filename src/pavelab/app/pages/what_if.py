@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from nicegui import events, run, ui
 
@@ -16,32 +15,26 @@ from pavelab.app.results import Command, blocks_html, report_view, shown_model
 from pavelab.app.specification import limit_fields, requirements, spec_option
 from pavelab.app.workspace import MODEL_FILE, Work
 from pavelab.design import Judge, make_brief
-from pavelab.design.proposal import LIKELY
 from pavelab.errors import PavelabError
 from pavelab.fitting.model import OUTSIDE, Model
-from pavelab.fitting.variables import Variable, decode, encode
+from pavelab.fitting.variables import Variable, encode
 from pavelab.numbers import readable, with_unit
 from pavelab.reports.commands import repeated
-from pavelab.reports.design import limits_grid, percent
-from pavelab.reports.document import Block, Bullets, Tone, Verdict
+from pavelab.reports.design import assessment_blocks
+from pavelab.reports.document import Verdict
 from pavelab.reports.predictions import cautions
 from pavelab.tables import read
-
-_SAFE = 0.9  # the probability that `pavelab design` asks of a mix
 
 
 async def show(work: Work) -> None:
     await _WhatIf(work, *await shown_model(work)).refresh()
 
 
-def _typical_mix(model: Model) -> dict[str, Any]:
-    """The tested mix nearest the middle of the data: a mix of medians may be one that nobody would make."""
-    rows = model.data.X[model.data.measured_rows(0)]
-    distances = np.linalg.norm(model.fits[0].domain.points(rows), axis=1)
-    row = rows[np.lexsort([distances, np.isnan(rows).sum(axis=1)])[:1]]
-    rounded = np.array([[float(readable(value) or "nan") for value in row[0]]])
-    mix = decode(rounded if model.fits[0].domain.contains(rounded)[0] else row, model.inputs).to_dict("records")[0]
-    return {name: None if pd.isna(value) else value for name, value in mix.items()}
+def _starting_mix(model: Model) -> dict[str, Any]:
+    """A typical mix, in round figures unless those would leave the data."""
+    mix = model.typical_mix()
+    rounded = {name: float(readable(value)) if isinstance(value, float) else value for name, value in mix.items()}
+    return mix if model.predict(rounded)[OUTSIDE].iloc[0] else rounded
 
 
 def _data_verdicts(model: Model, frame: pd.DataFrame, level: float) -> list[Verdict]:
@@ -49,24 +42,6 @@ def _data_verdicts(model: Model, frame: pd.DataFrame, level: float) -> list[Verd
     if not outside:
         return [Verdict("This mix is inside the data."), *found]
     return [replace(found[-1], detail=f"{outside[0].upper()}{outside[1:]}."), *found[:-1]]
-
-
-def _limit_blocks(judge: Judge, coded: np.ndarray) -> list[Block]:
-    brief, assessment = judge.brief, judge.assess(coded)
-    blocks: list[Block] = [limits_grid(brief, assessment)] if assessment.checks else []
-    if brief.fixed and brief.specification:
-        blocks.append(Bullets([f"The limits are judged at the specification's age, {brief.specification.age:g} days."]))
-    blocks += [Bullets(brief.remarks)] if brief.remarks else []
-    if assessment.probability is None:
-        return [Verdict("Not tested: the model predicts nothing that these limits bound.", "warning"), *blocks]
-    limits = "the limits that the model can judge" if brief.untested else "every limit"
-    trusted = assessment.inside and all(brief.model.fits[target].new_mix.beats_mean for target in brief.targets)
-    safe = trusted and assessment.probability >= _SAFE
-    tone: Tone = "good" if safe else "warning" if assessment.probability >= LIKELY else "bad"
-    detail = "Predicted only: confirm it in the lab." + " Outside the data, this may not hold." * (
-        not assessment.inside
-    )
-    return [Verdict(f"{percent(assessment.probability)} probability of meeting {limits}.", tone, detail), *blocks]
 
 
 @dataclass
@@ -80,7 +55,7 @@ class _Answer:
 class _WhatIf:
     def __init__(self, work: Work, folder: Path, model: Model) -> None:
         self._work, self._folder, self._model = work, folder, model
-        self._mix = {name: work.state.what_if.get(name, value) for name, value in _typical_mix(model).items()}
+        self._mix = {name: work.state.what_if.get(name, value) for name, value in _starting_mix(model).items()}
         self._judged_by: tuple[Any, Judge | None] = (None, None)
         self.refresh = widgets.latest_only(self._refresh)
         with ui.element().classes("split roomy"):
@@ -178,7 +153,7 @@ class _WhatIf:
             answer.row = frame.iloc[0]
             answer.verdicts = blocks_html(*_data_verdicts(self._model, table.frame.join(frame), level))
             if (judge := self._judge(mix)) and frame.iloc[:, 0].notna().all():  # no prediction, no probability
-                answer.limits = blocks_html(*_limit_blocks(judge, encode(table, self._model.inputs)))
+                answer.limits = blocks_html(*assessment_blocks(judge, encode(table, self._model.inputs)))
         except PavelabError as error:
             answer.error = str(error)
         return answer

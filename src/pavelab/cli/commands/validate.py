@@ -5,7 +5,7 @@ import typer
 
 from pavelab.cli import options
 from pavelab.cli.output import deliver, progress_bar
-from pavelab.cli.workers import Jobs, Scheduler, option_words, quick_imports, resumable
+from pavelab.cli.workers import Jobs, Scheduler, option_words, resumable
 
 
 def command(
@@ -57,13 +57,12 @@ def command(
 
     Example: pavelab validate examples/sma.csv -t "MS (kN)" --model svr --model gp --runs 200
     """
-    with quick_imports():
-        from pavelab.files import refuse_overwriting
-        from pavelab.fitting.comparison import compare
-        from pavelab.fitting.prepare import prepare
-        from pavelab.reports.commands import command_line
-        from pavelab.reports.validation import comparison_document, comparison_summary
-        from pavelab.validation import splits
+    from pavelab.files import refuse_overwriting
+    from pavelab.fitting.comparison import compare
+    from pavelab.fitting.prepare import prepare
+    from pavelab.reports.commands import command_line
+    from pavelab.reports.validation import comparison_document, comparison_summary
+    from pavelab.validation import splits
 
     assert folder is not None
     refuse_overwriting([folder / "validate.html", folder / "validate.xlsx"], [file])

@@ -248,7 +248,7 @@ def without_separator(*texts: Formula) -> Formula:
 
 
 def _entries(model: Model) -> Sequence[Entry]:
-    inputs = zip(about.tested_inputs(model), about.typical_mix(model), strict=True)
+    inputs = zip(about.tested_inputs(model), model.typical_mix().values(), strict=True)
     controls = {target.control.control.name: target.control.control for target in model.targets if target.control}
     return [
         *(Entry(tested.variable, "input", typical, tested) for tested, typical in inputs),

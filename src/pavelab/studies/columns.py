@@ -1,12 +1,9 @@
-"""Finding a paper's columns in a user's table, and cutting a dataset down to them."""
+"""Finding a paper's columns in a user's table."""
 
 from collections.abc import Sequence
 
-import numpy as np
-import pandas as pd
-
 from pavelab.errors import PavelabError
-from pavelab.fitting.dataset import Dataset, Target
+from pavelab.fitting.dataset import Target
 from pavelab.quantities import lookup
 from pavelab.tables import Column, Table
 
@@ -30,24 +27,3 @@ def unit_remarks(targets: Sequence[Target], units: Sequence[str]) -> list[str]:
         for target, unit in zip(targets, units, strict=True)
         if target.unit is None
     ]
-
-
-def with_inputs(data: Dataset, names: Sequence[str]) -> Dataset:
-    kept = [position for position, variable in enumerate(data.inputs) if variable.name in names]
-    return data.model_copy(update={"inputs": tuple(data.inputs[j] for j in kept), "X": data.X[:, kept]})
-
-
-def input_frame(data: Dataset) -> pd.DataFrame:
-    return data.frame().iloc[:, : len(data.inputs)]
-
-
-def with_target(data: Dataset, position: int) -> Dataset:
-    one = slice(position, position + 1)
-    return data.model_copy(update={"targets": data.targets[one], "Y": data.Y[:, one], "places": data.places[one]})
-
-
-def with_rows(data: Dataset, rows: np.ndarray) -> Dataset:
-    arrays = {name: getattr(data, name) for name in ("X", "Y", "groups", "sources", "rows")}
-    places = tuple(tuple(cells[row] for row in rows) for cells in data.places)
-    kept = {name: values[rows] for name, values in arrays.items() if values is not None}
-    return data.model_copy(update={**kept, "places": places})
