@@ -34,13 +34,13 @@ def scored(name: str) -> pd.Series:
     )
 
 
-def sma_monte_carlo(splits: int = 200) -> float:
+def sma_monte_carlo(splits: int = 1000) -> str:
     """The SMA paper's protocol, with no run discarded."""
     data, rng, errors = prepare(pavelab.read(example_path("sma.csv")), "MS"), np.random.default_rng(0), []
     for _ in range(splits):
         training, test = hold_out_mixes(data.groups, 0.3, rng)
         errors.append(rmse(data.Y[test, 0], train(data, 0, training, "auto")[0].predict(data.X[test])))
-    return float(np.mean(errors))
+    return f"MS RMSE {np.mean(errors):.3f} ± {np.std(errors) / np.sqrt(splits):.3f} kN"
 
 
 if __name__ == "__main__":
@@ -52,6 +52,4 @@ if __name__ == "__main__":
     typical["coverage"] = table["coverage"].mean()
     bars = ["bar", "", "≤ 0.83", "≤ 0.94; each ≤ 1.10", "0.92 to 1.20", "0.88 to 0.95; each ≥ 0.80", "≤ 1.20"]
     print_table(["Task", *table.columns], [*table.itertuples(), ["typical", "", *typical.iloc[1:]], bars])
-    print_table(
-        ["200 random 70/30 splits of the SMA table", "Bar"], [[f"MS RMSE {sma_monte_carlo():.3f} kN", "≤ 0.30"]]
-    )
+    print_table(["1,000 random 70/30 splits of the SMA table", "Bar"], [[sma_monte_carlo(), "≤ 0.30"]])
