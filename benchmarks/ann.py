@@ -7,7 +7,7 @@ reach it. It runs that race unregularised, since the default stops short of a tr
 import warnings
 
 import numpy as np
-from concrete_tasks import CONCRETE_TASKS, Task, rmse
+from concrete_tasks import CONCRETE_TASKS, Task
 from measuring import print_table, seconds
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 
 from pavelab.models import ANNRegressor
 from pavelab.models.threads import one_blas_thread
+from pavelab.validation.metrics import rmse
 
 SEEDS = range(10)
 

@@ -5,15 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from measuring import task_folder
-from numpy.typing import ArrayLike
 
 from pavelab.models.base import FormRegressor
+from pavelab.validation.metrics import rmse
 
 CONCRETE_TASKS = ("concrete-yeh", "concrete-boxcrete", "rcc-strength")
-
-
-def rmse(predicted: ArrayLike, measured: np.ndarray) -> float:
-    return float(np.sqrt(np.mean((predicted - measured) ** 2)))
 
 
 class Task(NamedTuple):

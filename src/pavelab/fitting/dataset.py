@@ -40,7 +40,7 @@ class Dataset(Record):
     """
 
     origin: str
-    headers: tuple[str, ...] = ()
+    headers: tuple[str, ...]
     inputs: tuple[Variable, ...]
     targets: tuple[Target, ...]
     X: Floats

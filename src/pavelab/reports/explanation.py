@@ -101,14 +101,15 @@ def _axis(model: Model, target: TargetExplanation) -> str:
 
 
 def _verdict(model: Model, target: TargetExplanation) -> Verdict:
-    label, fit, importance = _label(model, target), model.fits[target.position], target.shap.importance
+    # By family: the values of tied inputs, such as two bitumens that exclude each other, are large and cancel.
+    label, fit, importance = _label(model, target), model.fits[target.position], target.shap.family_importance
     if not fit.new_mix.beats_mean or not importance.any():
         detail = "What follows describes the model's guesses, not the material."
         return Verdict(f"The model of {label} does not beat the mean, so its reasons cannot be trusted.", "bad", detail)
     shares = 100 * importance / importance.sum()
-    leading = [f"{target.shap.labels[name]} ({share:.0f} %)" for name, share in shares[:3].items() if share >= 1]
+    leading = [f"{name} ({share:.0f} %)" for name, share in shares[:3].items() if share >= 1]
     first = with_unit(importance.iloc[0], model.targets[target.position].unit, 2)
-    detail = f"Shares of the mean absolute SHAP value. The first moves a prediction by {first} on average."
+    detail = f"Shares of the mean absolute SHAP value, by family. The first moves a prediction by {first} on average."
     tone: Tone = "neutral"
     if fit.new_source and not fit.new_source.beats_mean:
         tone = "warning"
