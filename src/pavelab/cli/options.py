@@ -39,6 +39,10 @@ Models = Annotated[
     list[str] | None,
     typer.Option("--model", metavar="NAME", help="A model, such as gp or svr:kernel=cubic. Repeatable."),
 ]
+Features = Annotated[
+    Literal["engineered", "plain"] | None,
+    typer.Option("--features", help="Whether to add log age, water/binder and the like. By default only auto does."),
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, metavar="N", help="Seed of all random choices.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar='"COL=VALUE"', help="An input's value. Repeatable.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Dataset
-from pavelab.fitting.training import FeatureChoice
+from pavelab.fitting.predictor import FeatureChoice
 from pavelab.fitting.trials import Fitter, Trials
 from pavelab.models.parameters import require_choice
 from pavelab.models.registry import LEARNERS, make_learner

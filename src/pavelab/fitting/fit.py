@@ -1,7 +1,7 @@
 """`pavelab.fit`: validate the candidates on held-out mixes, then fit the chosen one on every row."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,9 @@ from joblib import Parallel, cpu_count, delayed
 from pavelab.files import PathLike
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.model import Model, Recipe, TargetFit, Trial
-from pavelab.fitting.predictor import Predictor
+from pavelab.fitting.predictor import FeatureChoice, Predictor
 from pavelab.fitting.prepare import Names, as_list, prepare
-from pavelab.fitting.training import FeatureChoice, predict_held_out, train
+from pavelab.fitting.training import predict_held_out, train
 from pavelab.models.folds import Split, folds_by_mix
 from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.registry import LEARNERS, make_learner
@@ -56,7 +56,7 @@ def fit(
     features : "engineered" or "plain". By default only "auto" gets engineered features.
     progress : called with the share done and what is being done. An exception from it stops the fit.
     """
-    require_choice("features", features, (None, "engineered", "plain"))
+    require_choice("features", features, (None, *get_args(FeatureChoice)))
     require_number("seed", seed, 0, 2**31 - 1, whole=True)
     table = read(data, sheet)
     recipe = Recipe(

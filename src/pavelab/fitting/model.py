@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from pavelab.files import PathLike, write_files
 from pavelab.fitting import modelfile
 from pavelab.fitting.dataset import Dataset, Target
 from pavelab.fitting.outside import outside_remarks
-from pavelab.fitting.predictor import Predictor
+from pavelab.fitting.predictor import FeatureChoice, Predictor
 from pavelab.fitting.settings import with_settings
 from pavelab.fitting.variables import Variable, decode, encode, matching_columns
 from pavelab.forms.base import Floats, Record
@@ -38,7 +38,7 @@ class Recipe(Record):
     group: str | None = None
     source: str | None = None
     models: tuple[str, ...]
-    features: Literal["engineered", "plain"] | None = None
+    features: FeatureChoice | None = None
     seed: int
 
 

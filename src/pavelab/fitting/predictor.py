@@ -9,6 +9,8 @@ from pavelab.forms.blend import AnyForm
 from pavelab.forms.expression import Expression
 from pavelab.forms.rules import Rules
 
+FeatureChoice = Literal["engineered", "plain"]
+
 
 class Feature(Record):
     """One column of what the learner sees.

@@ -1,19 +1,17 @@
 """Fitting one learner on some rows of a dataset. Everything that is learned from data is learned here."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pavelab.errors import PavelabError
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.features import learn_features
-from pavelab.fitting.predictor import Predictor
+from pavelab.fitting.predictor import FeatureChoice, Predictor
 from pavelab.models.registry import make_learner, split_spec
 
 if TYPE_CHECKING:
     from pavelab.models.base import FormRegressor
-
-FeatureChoice = Literal["engineered", "plain"]
 
 
 def train(

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pavelab.fitting.dataset import Dataset
-from pavelab.fitting.training import FeatureChoice, train
+from pavelab.fitting.predictor import FeatureChoice
+from pavelab.fitting.training import train
 from pavelab.models.folds import Split, folds_by_mix
 from pavelab.validation.metrics import headline_scores, rmse
 from pavelab.validation.scores import pearson

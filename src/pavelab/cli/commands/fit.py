@@ -1,7 +1,4 @@
 from pathlib import Path
-from typing import Annotated, Literal
-
-import typer
 
 from pavelab.cli import options
 from pavelab.cli.output import deliver, progress_bar
@@ -16,10 +13,7 @@ def command(
     source: options.Source = None,
     control: options.Controls = None,
     models: options.Models = None,
-    features: Annotated[
-        Literal["engineered", "plain"] | None,
-        typer.Option(help="Whether to add log age, water/binder and the like. By default only auto does."),
-    ] = None,
+    features: options.Features = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     units: options.Units = None,

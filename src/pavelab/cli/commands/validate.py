@@ -35,10 +35,7 @@ def command(
     group: options.Group = None,
     source: options.Source = None,
     control: options.Controls = None,
-    features: Annotated[
-        Literal["engineered", "plain"] | None,
-        typer.Option(help="As for fit: by default only auto gets engineered ones."),
-    ] = None,
+    features: options.Features = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     units: options.Units = None,
