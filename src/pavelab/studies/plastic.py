@@ -13,12 +13,23 @@ from pavelab.analysis.selection import Selection, forward_selection
 from pavelab.explain import Explanation
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
-from pavelab.fitting.relations import families as input_families
 from pavelab.quantities import lookup
 from pavelab.reports.document import Block, Chart, Facts, Grid, Heading, Paragraph
 from pavelab.reports.figures.named_values import error_steps_figure
 from pavelab.reports.figures.scores import parity_figure
-from pavelab.studies.plastic_data import cleaned, effect_datasets, families
+from pavelab.studies.plastic_data import (
+    ABSORPTION,
+    BITUMEN,
+    GRADATION,
+    MIXING,
+    PENETRATION,
+    PLASTIC,
+    cleaned,
+    dosage_remarks,
+    effect_datasets,
+    families,
+    features,
+)
 from pavelab.studies.study import (
     SIMULATED,
     Finding,
@@ -57,6 +68,8 @@ _PAPER = {
     "its": (100, EXTRA_TREES, 0.77),
     "tsr": (106, BOOSTING, 0.80),
 }
+# The abstract: each input's share of the importance over all five properties, in %.
+_PAPER_SHARES = {PLASTIC: 35, GRADATION: 35, ABSORPTION: 9, BITUMEN: 8, MIXING: 4, PENETRATION: 3}
 
 
 @dataclass(frozen=True)
@@ -92,11 +105,14 @@ def run(setting: Setting) -> Study:
     fits = [(clean.data, outcome.spec) for clean, outcome in zip(kept, outcomes, strict=True)]
     explanations = setting.during(0.9, 1, "explaining").explained(fits)
     ranking, shap = pd.concat(outcome.ranking for outcome in outcomes), pd.concat(map(_shap_table, explanations))
-    blocks: list[Block] = [_leaders_grid(ranking, shap)]
+    blocks: list[Block] = [_leaders_grid(ranking, shap), _shares_grid(shap)]
     for outcome, explanation in zip(outcomes, explanations, strict=True):
         dropping = _dropping_grid(setting.during(1, 1, "dropping inputs"), outcome, explanation)
         blocks += [*outcome.blocks, *explanation_blocks(explanation), dropping]
-    remarks = ["An effect is sample/control − 1, worked out from those two columns."]
+    remarks = [
+        "An effect is sample/control − 1, worked out from those two columns.",
+        *dosage_remarks(datasets.values()),
+    ]
     if absent := [lookup(key).symbol for key in _PAPER if key not in datasets]:
         remarks.append(
             f"No readable sheet gives {', '.join(absent)} beside a control's. If one should, try it with `sheet`."
@@ -120,7 +136,7 @@ def run(setting: Setting) -> Study:
 
 def _clean(raw: Dataset, seed: int) -> _Cleaned:
     data, outliers = cleaned(raw, seed)
-    selection = forward_selection(data.input_frame(), data.Y[:, 0], families=families(data), seed=seed)
+    selection = forward_selection(data.input_frame(), data.Y[:, 0], families=families(data.inputs), seed=seed)
     return _Cleaned(data.with_inputs(selection.columns), outliers, selection)
 
 
@@ -158,19 +174,34 @@ def _one_property(setting: Setting, key: str, raw: Dataset, clean: _Cleaned, rep
 
 
 def _shap_table(explanation: Explanation) -> pd.DataFrame:
+    """Largest first. The glossary's families will not do: they join the bitumen's content and its penetration."""
     ((label, target),) = explanation.targets.items()
-    return target.shap.family_importance.rename_axis("Input").reset_index(name="Mean |SHAP|").assign(Target=label)
+    values = target.shap.values
+    sizes = {name: values[columns].sum(axis=1).abs().mean() for name, columns in features(target.shap.inputs).items()}
+    ranked = pd.Series(sizes).sort_values(ascending=False, kind="stable")
+    return ranked.rename_axis("Input").reset_index(name="Mean |SHAP|").assign(Target=label)
+
+
+def _shares_grid(shap: pd.DataFrame) -> Grid:
+    """The abstract's overall shares. It does not say how it pools the properties: here each weighs the same."""
+    sizes = shap.pivot_table("Mean |SHAP|", "Input", "Target", fill_value=0, sort=False)
+    shares = 100 * sizes / sizes.sum()
+    shares = shares.reindex(list(dict.fromkeys([*_PAPER_SHARES, *shares.index])), fill_value=0)
+    overall = pd.DataFrame({"Paper": pd.Series(_PAPER_SHARES), "Ours": shares.mean(axis=1)}, shares.index)
+    frame = overall.join(shares).rename_axis("Input").reset_index()
+    note = "In % of each property's mean |SHAP|; ours is their mean. An input that is absent or not selected has 0."
+    return Grid("Shares of the importance", frame, note, dict.fromkeys(frame.columns, 0))
 
 
 def _dropping_grid(setting: Setting, outcome: _Outcome, explanation: Explanation) -> Grid:
     """Section 3.3: the best model again, without the inputs whose SHAP values are least."""
-    ((label, target),) = explanation.targets.items()
+    (label,) = explanation.targets
     data, best = outcome.protocol.data, str(outcome.ranking["Model"].iloc[0])
-    members, kept = input_families(data.inputs), list(target.shap.family_importance.index)
+    members, kept = features(data.inputs), list(_shap_table(explanation)["Input"])
     scores = {"nothing": held_out_scores(outcome.protocol, 0, best)}
     for _ in range(min(_DROPPED, len(kept) - 1)):
         weakest = kept.pop()
-        fewer = data.with_inputs([data.inputs[j].name for family in kept for j in members[family]])
+        fewer = data.with_inputs([name for feature in kept for name in members[feature]])
         folds = setting.by_row(fewer, {best: outcome.spec}, scheme("k-fold", folds=10, repeats=1))
         scores[weakest] = held_out_scores(folds, 0, best)
     rows = [(name, own["mse"], own["r2"]) for name, own in scores.items()]
