@@ -49,6 +49,13 @@ def test_equation_5_is_unbiased_where_the_printed_digits_are_not():
     assert np.dot(TABLE_7["MS"][:5], [*means, 1]) == pytest.approx(7.89, abs=0.01)
 
 
+def test_figure_10_plots_equation_5_with_its_printed_r(study):
+    chart = next(block for block in study.blocks if getattr(block, "name", "") == "MS Eq. 5")
+    fitted, held_out = (np.asarray(axes.collections[0].get_offsets()) for axes in chart.draw().axes)
+    assert len(fitted) == len(held_out) == 60
+    assert np.corrcoef(held_out.T)[0, 1] < np.corrcoef(fitted.T)[0, 1] == pytest.approx(0.82, abs=0.005)
+
+
 def test_the_papers_protocol_reaches_its_errors_and_a_new_series_is_harder(study):
     results = study.frame().set_index(["target", "figure", "model"]).sort_index()
     errors = results.loc["MS", "RMSE (kN)"]

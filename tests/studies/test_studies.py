@@ -8,10 +8,10 @@ import pytest
 
 from pavelab import PavelabError
 from pavelab.models.registry import make_learner
-from pavelab.reports.document import Chart, Grid, Verdict
+from pavelab.reports.document import Chart, Code, Grid, Verdict
 from pavelab.reports.plotting import render
 from pavelab.studies import marshall, marshall_searches, modulus, plastic, rcc, simulation, study
-from pavelab.studies.plastic_data import effect_datasets
+from pavelab.studies.plastic_data import dosage_remarks, effect_datasets, features
 from pavelab.studies.reproduce import reproduce, study_document, study_summary
 from pavelab.validation.parallel import Workers
 
@@ -62,6 +62,11 @@ def test_modulus_without_a_file_is_called_simulated_wherever_it_shows(run, monke
     assert list(figures(result, "RMSE (MPa)").index) == ["Eq. 2", "ANN", "LSSVM", "LSSVM, polynomial"]
     assert figures(result, "R²")["paper_protocol"][modulus.POLYNOMIAL] > 0.6
     assert "Eq. 2 gives no Mr for 16 of the rows held out" in result.remarks[-1]  # A needs the blend with no masonry
+    assert figures(result, "RMSE, kernel trial (MPa)")["paper"].tolist() == [42.473, 42.475]
+    assert figures(result, "Training RMSE (MPa)")["paper"].dropna().tolist() == [45.72, 33.43, 41.47]
+    parts = result.tables["Simulated: Statistics by part"].set_index("Column").loc[modulus.RCM]
+    assert parts["Rows"].tolist() == [96, 32]
+    assert np.average(parts["Mean"], weights=parts["Rows"]) == pytest.approx(345 / 8)
     fitted = result.tables["coefficients"].set_index("Coefficient")
     assert fitted["Ours"][["k1", "k2"]].tolist() == pytest.approx([1850, 0.54], rel=0.1)
 
@@ -75,6 +80,25 @@ def test_rcc_takes_any_one_strength_and_converts_the_papers_error_to_its_unit(ru
     assert errors["paper"][rcc.FOREST] == pytest.approx(265, abs=0.5)
     assert errors[["paper_protocol", "sound"]].stack().between(100, 2000).all()
     assert not study_summary(result)["simulated"]
+    strength = frame["Tensile strength (kPa)"]
+    matrix = result.tables["Pearson correlations"].set_index("Column")
+    assert matrix.loc["Age (day)", strength.name] == pytest.approx(frame["Age (day)"].corr(strength))
+    assert len(result.tables["Statistics"]) == frame.shape[1]
+    rules = next(block for block in result.blocks if isinstance(block, Code) and block.title.startswith("M5P"))
+    assert "Age (day)" in rules.text and f"{strength.name} =" in rules.text
+
+
+def test_the_rcc_log_error_counts_the_training_rows_only_under_the_papers_protocol(monkeypatch):
+    monkeypatch.setattr(rcc, "MODELS", {"M5P": "m5p"})
+    measured = np.arange(1.0, 9)
+    data = SimpleNamespace(Y=measured[:, None], targets=[SimpleNamespace(label="CS")])
+    split = {"training": (measured[:4], measured[:4]), "test": (measured[4:], 10 * measured[4:])}
+    comparison = SimpleNamespace(
+        data=data, first_split=lambda *_: split, held_out=lambda *_: (np.arange(4, 8), split["test"][1])
+    )
+    frame = rcc._validity_grid(comparison, comparison, 0).frame
+    assert frame["Mean log error"].tolist() == pytest.approx([0.5, 1])
+    assert frame["k"].tolist() == pytest.approx([0.1, 0.1])
 
 
 def test_the_rcc_forest_tries_as_many_inputs_at_a_split_as_weka_does():
@@ -104,6 +128,9 @@ def test_marshall_runs_on_some_of_its_inputs_and_warns_of_the_poles(run, monkeyp
     for title, least in (("Network sizes for MF", "Validation RMSE"), ("MEP settings for MF", "Objective")):
         searched = result.tables[title]
         assert searched[least].nunique() == 2 and searched[least][searched["Chosen"]].item() == searched[least].min()
+    validity = result.tables["Validity for MF"].set_index(["Model", "Protocol"])
+    assert len(validity) == 6 and validity["k"].between(0.9, 1.1).all()
+    assert validity["Rm"][marshall.MEP, "sound"] != validity["Rm"][marshall.MEP, "paper's"]
     assert "1389, 3028, 1287" in next(block for block in result.blocks if isinstance(block, Verdict)).detail
 
 
@@ -125,6 +152,48 @@ def test_plastic_drops_outliers_only_under_the_papers_protocol(run, monkeypatch)
     assert next(
         b for b in result.blocks if getattr(b, "title", "") == "Outliers for Va effect"
     ).frame.to_numpy().tolist() == [["E9", 2.0]]
+
+
+@pytest.mark.parametrize("header", ["Plastic content (% by weight of aggregate)", "Plastic dosage by agg. weight (%)"])
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"Pb (%)": [4, 5] * 3}, [24, 38, 72, 76, 120, 114]),
+        ({"Pb (%)": [4, 5] * 3, "Plastic type": ["PE", "PET"] * 3}, [24, 38, 72, 76, 120, 114]),
+        ({"Pb (%)": 5}, [19, 38, 57, 76, 95, 114]),
+        ({"Plastic type": ["PE", "PET"] * 3}, [1, 2, 3, 4, 5, 6]),
+    ],
+)
+def test_a_dosage_by_aggregate_is_converted_or_else_remarked_on(tmp_path, header, columns, expected):
+    results = {"MS (kN)": [9, 11, 12, 14, 13, 8], "MS control (kN)": 10}
+    pd.DataFrame({header: range(1, 7), **columns, **results}).to_csv(tmp_path / "mine.csv", index=False)
+    data = effect_datasets(study.Setting(file=tmp_path / "mine.csv"))["stability"]
+    assert data.input_frame()[features(data.inputs)[plastic.PLASTIC]].sum(axis=1).tolist() == pytest.approx(expected)
+    assert bool(dosage_remarks([data])) == ("Pb (%)" not in columns)
+
+
+def test_plastic_ranks_the_bitumens_content_and_penetration_apart():
+    inputs = effect_datasets(study.Setting())["flow"].inputs
+    values = pd.DataFrame(0.0, range(2), [variable.name for variable in inputs])
+    values["Bitumen content (%)"], values["Penetration"] = [3, -3], [-2, 2]
+    values["Passing 2.36 mm (%)"], values["Passing 9.5 mm (%)"] = [5, -5], [-4, 4]
+    target = SimpleNamespace(shap=SimpleNamespace(values=values, inputs=inputs))
+    table = plastic._shap_table(SimpleNamespace(targets={"MF": target}))
+    assert table.iloc[:3, :2].to_numpy().tolist() == [
+        ["Bitumen content", 3],
+        ["Bitumen penetration", 2],
+        ["Gradation", 1],
+    ]
+    assert set(plastic._PAPER_SHARES) < set(table["Input"])
+
+
+def test_each_property_weighs_the_same_in_the_overall_shares():
+    rows = [("Gradation", 3, "MS"), ("Size", 1, "MS"), ("Gradation", 0.01, "MF")]
+    shares = plastic._shares_grid(pd.DataFrame(rows, columns=["Input", "Mean |SHAP|", "Target"])).frame.set_index(
+        "Input"
+    )
+    assert shares["Ours"][shares["Ours"] > 0].to_dict() == {"Gradation": 87.5, "Size": 12.5}
+    assert shares["Paper"].dropna().tolist() == [35, 35, 9, 8, 4, 3]
 
 
 def test_the_plastic_workbook_gives_five_effects_of_one_sign(real_data):

@@ -7,19 +7,18 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from pavelab.analysis.association import correlations
 from pavelab.analysis.distribution import rows_per_input
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import prepare
 from pavelab.numbers import readable
 from pavelab.quantities import convert, lookup
-from pavelab.reports.data_blocks import statistics_frame
 from pavelab.reports.document import Block, Chart, Grid, Heading, Paragraph, Verdict
 from pavelab.reports.figures.studies import poles_figure
 from pavelab.reports.validation import held_out_blocks, split_blocks
 from pavelab.studies.columns import required_columns
 from pavelab.studies.equations import marshall_flow, marshall_stability
+from pavelab.studies.grids import data_grids, validity_rows
 from pavelab.studies.marshall_searches import network_grid, objective_grid, search_models
 from pavelab.studies.simulation import MARSHALL_STATISTICS, marshall_table
 from pavelab.studies.study import (
@@ -90,7 +89,7 @@ def run(setting: Setting) -> Study:
         within = float(convert(tolerance, unit, target.unit)) if target.unit else None
         if within:
             results += _shares_within(protocol, sound, position, _PAPER_WITHIN[key], within)
-        blocks += [Heading(target.name), *split_blocks(protocol, position)]
+        blocks += [Heading(target.name), *split_blocks(protocol, position), _validity_grid(protocol, sound, position)]
         blocks += [network_grid(searched, position, networks), objective_grid(position, tried)]
         blocks += [Heading("MEP under sound validation", 3), *held_out_blocks(sound, position, MEP, within)]
         blocks += [Heading(f"{OUR_MEP}, on all rows", 3), *explanation_blocks(explanations[position])]
@@ -128,16 +127,20 @@ def _shares_within(
         )
 
 
+def _validity_grid(protocol: Comparison, sound: Comparison, position: int) -> Grid:
+    """The paper's Table 8, which it gives for MEP alone."""
+    frame = pd.DataFrame(validity_rows(position, list(MODELS), {"paper's": protocol, "sound": sound}))
+    note = "On the first split's test part, and on all rows as sound validation holds them out."
+    return Grid(f"Validity for {sound.data.targets[position].label}", frame, note, dict.fromkeys(frame.columns, 3))
+
+
 def _data_blocks(table: Table, data: Dataset, training_rows: int) -> list[Block]:
     """The paper's Tables 1 to 3, and its check of rows against inputs."""
-    frame, check = data.frame(), rows_per_input(training_rows, len(data.inputs))
-    statistics = statistics_frame(table).filter(list(frame.columns), axis=0).reset_index()
-    ranks = correlations(frame, "spearman").rename_axis("Column").reset_index()
+    check = rows_per_input(training_rows, len(data.inputs))
     note = "The volumetrics are tied by identities: the paper's eight inputs have four degrees of freedom."
     return [
         Heading("The data"),
-        Grid("Statistics", statistics),
-        Grid("Spearman correlations", ranks, note, dict.fromkeys(ranks.columns, 2)),
+        *data_grids(table, data, "spearman", note),
         Paragraph(f"There are {check.ratio:.1f} training rows for each input: {check.verdict}."),
     ]
 

@@ -10,6 +10,7 @@ import pandas as pd
 from pavelab.analysis.association import cosine_amplitude
 from pavelab.columns import read
 from pavelab.errors import PavelabError
+from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import LEAST_MIXES, prepare
 from pavelab.lab.modulus import PA, bulk_stress, octahedral_shear
@@ -43,7 +44,9 @@ THETA, TAU, RCM, MR = "θ/Pa", "τ/Pa", "RCM (%)", "Mr (MPa)"
 _RUNS = 20
 _HIDDEN_UNITS = (2, 5, 10, 15, 20)
 # From the text: the training RMSE, and the one R squared printed for the test part.
-_PAPER = {"Eq. 2": (45.72, nan), "ANN": (33.43, nan), "LSSVM": (41.47, 0.982), POLYNOMIAL: (42.475, nan)}
+_PAPER = {"Eq. 2": (45.72, nan), "ANN": (33.43, nan), "LSSVM": (41.47, 0.982)}
+# Its trial of the two kernels is a tie, and gives the RBF another RMSE than its final model has.
+_PAPER_KERNELS = {"LSSVM": 42.473, POLYNOMIAL: 42.475}
 _PAPER_COEFFICIENTS = {"k1": 1850, "k2": 0.54, "k3": -0.13, "A": 0.08}
 
 
@@ -60,6 +63,8 @@ def run(setting: Setting) -> Study:
         training_rmse, r_squared = _PAPER.get(name, (nan, nan))
         ours = all_scores(*protocol.first_split(0, name)["training"])["rmse"]
         results.append(Finding(target.label, name, "Training RMSE (MPa)", training_rmse, ours, nan))
+        if name in _PAPER_KERNELS:
+            results.append(Finding(target.label, name, "RMSE, kernel trial (MPa)", _PAPER_KERNELS[name], ours, nan))
         paper = {"rmse": nan, "r_squared": r_squared, "r2": nan}
         results += results_of(target, name, paper, mean_scores(protocol, 0, name), held_out_scores(sound, 0, name))
 
@@ -80,6 +85,7 @@ def run(setting: Setting) -> Study:
         ),
         Grid("Cosine amplitude", amplitude, "Any two positive columns score near 1, related or not."),
         Heading("The paper's protocol"),
+        _parts_grid(protocol),
         *split_blocks(protocol, 0),
         _hidden_units_grid(setting.during(0.6, 0.7, "hidden units"), data),
         Heading("Sound validation"),
@@ -94,8 +100,8 @@ def run(setting: Setting) -> Study:
         origin=data.origin,
         data=setting.data,
         runs=splits.runs,
-        protocol=f"{splits_text(splits.runs, '75/25')}; the training RMSE is of the first. {equation} is fitted to all "
-        "rows, the test part included.",
+        protocol=f"{splits_text(splits.runs, '75/25')}; the training RMSE, which also serves for the kernel trial, is "
+        f"of the first. {equation} is fitted to all rows, the test part included.",
         sound=f"{sound_text(sound, held_out)}. {equation} too sees only the training rows.",
         results=results,
         blocks=blocks,
@@ -160,8 +166,20 @@ def _on_all_rows(data: Dataset, target: int, rows: np.ndarray) -> Callable[[np.n
     return _on_training_rows(data, target, np.arange(len(data.X)))
 
 
+def _parts_grid(protocol: Comparison) -> Grid:
+    """The paper's Table 1."""
+    columns, parts = protocol.data.frame(), protocol.protocol.parts(0, 0)
+    rows = [
+        (name, part, len(chosen), *values.iloc[chosen].agg(["min", "max", "mean", "std"]))
+        for name, values in columns.items()
+        for part, chosen in (("training", parts.training), ("test", parts.test))
+    ]
+    frame = pd.DataFrame(rows, columns=["Column", "Part", "Rows", "Minimum", "Maximum", "Mean", "SD"])
+    return Grid("Statistics by part", frame, "On the first split.")
+
+
 def _hidden_units_grid(setting: Setting, data: Dataset) -> Grid:
-    """The paper's Table 4."""
+    """As the paper's Table 4. Of its five sizes the text names only 10 and 20, so the others are ours."""
     networks = {str(units): _NETWORK.format(units) for units in _HIDDEN_UNITS}
     comparison = setting.by_row(data, networks, scheme("holdout", test_share=0.25))
     rows = [

@@ -1,7 +1,6 @@
 """The RCC paper: a random forest against three model trees, on inputs chosen by principal components."""
 
-from collections.abc import Mapping
-
+import numpy as np
 import pandas as pd
 
 from pavelab.analysis.association import varying_numbers
@@ -9,9 +8,11 @@ from pavelab.analysis.components import principal_components
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
 from pavelab.fitting.prepare import prepare
-from pavelab.reports.document import Block, Grid, Heading
+from pavelab.fitting.training import train
+from pavelab.reports.document import Block, Code, Grid, Heading
 from pavelab.reports.validation import held_out_blocks, split_blocks
 from pavelab.studies.columns import required_columns, unit_remarks
+from pavelab.studies.grids import data_grids, validity_rows
 from pavelab.studies.simulation import rcc_table
 from pavelab.studies.study import (
     Finding,
@@ -24,7 +25,6 @@ from pavelab.studies.study import (
     sound_text,
     splits_text,
 )
-from pavelab.validation.external import external_validation
 from pavelab.validation.scores import log_error_band, mad_uncertainty
 from pavelab.validation.search import with_settings
 from pavelab.validation.splits import scheme
@@ -64,13 +64,13 @@ def run(setting: Setting) -> Study:
     explanations = setting.during(0.75, 1, "explaining").explained(fits)
 
     results: list[Finding] = []
-    blocks: list[Block] = [*components]
+    blocks: list[Block] = [*components, Heading("The data"), *data_grids(table, chosen, "pearson")]
     for position, (key, target) in enumerate(zip(columns, data.targets, strict=True)):
         for name, (r, nse, mse) in zip(MODELS, _PAPER[key], strict=True):
             ours, honest = mean_scores(protocol, position, name), held_out_scores(sound, position, name)
             results += results_of(target, name, {"r": r, "r2": nse, "rmse": mse**0.5}, ours, honest, "MPa")
         blocks += [Heading(target.name), *split_blocks(protocol, position)]
-        blocks.append(_validity_grid(position, {"paper's": protocol, "sound": sound}))
+        blocks += [_validity_grid(protocol, sound, position), _tree_rules(protocol, position)]
         blocks += [Heading("The forest under sound validation", 3), *held_out_blocks(sound, position, FOREST)]
         blocks += explanation_blocks(explanations[position])
     return Study(
@@ -107,25 +107,36 @@ def _by_components(data: Dataset) -> tuple[Dataset, list[Block]]:
     shares = {"Share of the variance": components.explained, "Cumulative": components.explained.cumsum()}
     frame = pd.concat([components.loadings, pd.DataFrame(shares).T]).iloc[:, :10].rename_axis("Input").reset_index()
     note = "Unstandardised, as in the paper, so the columns with the largest numbers lead. It ignores the target."
+    if proportions.shape[1] <= _CHOSEN_INPUTS:
+        note += f" It keeps {_CHOSEN_INPUTS} proportions, so here it removes none."
     grid = Grid("Principal components", frame, note, dict.fromkeys(frame.columns, 3))
     return data.with_inputs([*components.select_by_first(_CHOSEN_INPUTS), *ages]), [Heading("Choice of inputs"), grid]
 
 
-def _validity_grid(position: int, comparisons: Mapping[str, Comparison]) -> Grid:
-    """The paper's Tables 6 and 7."""
+def _validity_grid(protocol: Comparison, sound: Comparison, position: int) -> Grid:
+    """The paper's Table 6, on the test part, and its Table 7, on all the data."""
     rows = []
     for model in MODELS:
-        for protocol, comparison in comparisons.items():
-            tested, predicted = comparison.held_out(position, model)
-            measured = comparison.data.Y[tested, position]
-            criteria, band = external_validation(measured, predicted), log_error_band(measured, predicted)
-            rows.append(
-                {"Model": model, "Protocol": protocol}
-                | {symbol: criteria[symbol].value for symbol in ("k", "k′", "m", "n", "Rm")}
-                | {"Not met": ", ".join(symbol for symbol, criterion in criteria.items() if criterion.met is False)}
-                | {"Mean log error": band and band.mean, "Its SD": band and band.sd}
-                | {"MAD (%)": mad_uncertainty(predicted).percent}
-            )
-    frame, label = pd.DataFrame(rows), comparison.data.targets[position].label
-    note = "On the first split's test part, and on all rows held out by mix. A prediction of zero has no log error."
+        tested, held_out = sound.held_out(position, model)
+        every_row = {
+            "paper's": tuple(np.hstack(list(protocol.first_split(position, model).values()))),
+            "sound": (sound.data.Y[tested, position], held_out),
+        }
+        for row in validity_rows(position, [model], {"paper's": protocol, "sound": sound}):
+            measured, predicted = every_row[row["Protocol"]]
+            band = log_error_band(measured, predicted)
+            errors = {"Mean log error": band and band.mean, "Its SD": band and band.sd}
+            rows.append(row | errors | {"MAD (%)": mad_uncertainty(predicted).percent})
+    frame, label = pd.DataFrame(rows), sound.data.targets[position].label
+    note = (
+        "The paper's protocol has the criteria on the first split's test part, and the log error and MAD on its "
+        "training rows too. Sound validation holds out every row. A prediction of zero has no log error."
+    )
     return Grid(f"Validity for {label}", frame, note, dict.fromkeys(frame.columns, 3) | {"MAD (%)": 1})
+
+
+def _tree_rules(protocol: Comparison, position: int) -> Code:
+    """The paper's Fig. 3 and Tables A1 to A3: the conditions of each leaf, and its linear model."""
+    target, rows = protocol.data.targets[position], protocol.protocol.parts(position, 0).training
+    predictor = train(protocol.data, position, rows, MODELS["M5P"])[0]
+    return Code(f"M5P for {target.label}, from the first split's training part", predictor.describe(target.name))

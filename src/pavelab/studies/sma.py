@@ -1,5 +1,6 @@
 """The SMA paper: a cubic SVM against two hybrid ANFIS models, over 1,000 random splits."""
 
+from functools import partial
 from math import nan
 from typing import Any
 
@@ -10,9 +11,11 @@ from pavelab.columns import read
 from pavelab.examples import example_path
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.dataset import Dataset
+from pavelab.fitting.predictor import Predictor
 from pavelab.fitting.prepare import LEAST_MIXES, prepare
 from pavelab.fitting.training import train
-from pavelab.reports.document import Block, Grid, Heading
+from pavelab.reports.document import Block, Chart, Grid, Heading
+from pavelab.reports.figures.scores import parity_figure
 from pavelab.reports.validation import run_blocks, split_blocks
 from pavelab.studies.columns import required_columns
 from pavelab.studies.study import (
@@ -74,12 +77,13 @@ def run(setting: Setting) -> Study:
         results += _ten_folds(step.during(1, 1, "ten folds"), data.with_target(position), sound)
         if key == "quotient" and len(held_out) == len(_UNITS):
             results += _derived_quotient(data, position, held_out["stability"] / held_out["flow"])
-        linear.append(_linear_fit(data, position))
+        equation = train(data, position, data.measured_rows(position), "linear")[0]
+        linear.append(_coefficients(data, position, equation))
         honest_r = held_out_scores(sound, 0, LINEAR)["r"]
         results.append(Finding(target.label, LINEAR, "R", _PAPER_LINEAR_R[key], linear[-1]["R"], honest_r))
         results.append(Finding(target.label, "", "Runs kept (%)", _PAPER_SHARE_KEPT[key], 100 * kept.mean(), 100))
         blocks += [Heading(target.name), _trimming_grid(protocol, kept), *run_blocks(protocol, 0, kept)]
-        blocks += split_blocks(protocol, 0)
+        blocks += [*split_blocks(protocol, 0), _equation_chart(sound, equation)]
 
     used = [variable.name for variable in (*data.inputs, *data.targets)]
     headers = {"min": "Minimum", "max": "Maximum", "mean": "Mean", "sd": "SD", "median": "Median"}
@@ -143,15 +147,26 @@ def _derived_quotient(data: Dataset, position: int, predicted: np.ndarray) -> li
     return results_of(data.targets[position], "SVM's MS/MF", blank, blank, scores)
 
 
-def _linear_fit(data: Dataset, position: int) -> dict[str, Any]:
+def _coefficients(data: Dataset, position: int, predictor: Predictor) -> dict[str, Any]:
     """The slope of each input, the constant and R."""
     rows = data.measured_rows(position)
-    predictor = train(data, position, rows, "linear")[0]
     names = [feature.name for feature in predictor.features.columns]
     constant = predictor.form.predict(np.zeros((1, len(names))))[0]
     slopes = dict(zip(names, predictor.form.predict(np.eye(len(names))) - constant, strict=True))
     r = pearson(data.Y[rows, position], predictor.predict(data.X[rows]))
     return {"Target": data.targets[position].label, **slopes, "Constant": constant, "R": r}
+
+
+def _equation_chart(sound: Comparison, equation: Predictor) -> Chart:
+    """The paper's Fig. 10, beside the same equation on rows that it has not seen."""
+    data, (rows, held_out) = sound.data, sound.held_out(0, LINEAR)
+    target, measured = data.targets[0], data.Y[rows, 0]
+    panels = {
+        "Fitted to all rows": {"": (measured, equation.predict(data.X[rows]))},
+        "Sound validation": {"": (measured, held_out)},
+    }
+    caption = "Eq. 5 on the rows that it was fitted to, as in the paper, and on rows held out."
+    return Chart(f"{target.label} Eq. 5", partial(parity_figure, target.name, panels), caption)
 
 
 def _trimming_grid(comparison: Comparison, kept: np.ndarray) -> Grid:
