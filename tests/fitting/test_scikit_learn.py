@@ -2,14 +2,19 @@
 
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import NotFittedError
 from sklearn.inspection import partial_dependence, permutation_importance
-from sklearn.linear_model import LinearRegression, PoissonRegressor
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor, Ridge
+from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import pavelab
 from pavelab.validation.parallel import Workers
@@ -37,7 +42,10 @@ def test_a_forest_is_saved_as_plain_data(tmp_path):
     assert loaded.to_dict()["targets"]["MS (kN)"]["model"] == "sklearn:RandomForestRegressor"
 
 
-@pytest.mark.parametrize("estimator", [make_pipeline(StandardScaler(), KNeighborsRegressor()), PoissonRegressor()])
+@pytest.mark.parametrize(
+    "estimator",
+    [make_pipeline(StandardScaler(), KNeighborsRegressor()), make_pipeline(MinMaxScaler(clip=True), Ridge())],
+)
 def test_one_with_no_form_predicts_and_says_why_it_is_not_saved(estimator, tmp_path):
     model = pickle.loads(pickle.dumps(pavelab.fit(SMA, "MS", model=estimator)))
     assert model.predict(SMA).notna().all(axis=None) and model.tables
@@ -47,9 +55,39 @@ def test_one_with_no_form_predicts_and_says_why_it_is_not_saved(estimator, tmp_p
     assert not list(tmp_path.iterdir())
 
 
-def test_what_is_no_estimator_is_refused():
-    with pytest.raises(pavelab.PavelabError, match="such as Ridge"):
-        pavelab.fit(SMA, "MS", model=LinearRegression)
+@pytest.mark.parametrize("last", [Ridge(), PoissonRegressor()])
+def test_a_scaled_linear_model_is_saved_as_its_equation(last, tmp_path):
+    estimator = make_pipeline(StandardScaler(), last)
+    pavelab.fit(SMA, "MS", model=estimator).save(tmp_path / "model.pavelab")
+    loaded = pavelab.load(tmp_path / "model.pavelab")
+    X = loaded.data.input_frame()
+    expected = estimator.fit(X, SMA["MS (kN)"]).predict(X)
+    assert loaded.as_estimator().predict(X) == pytest.approx(expected, abs=0.02 * loaded.scores["rmse"].item())
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (LinearRegression, "such as Ridge"),
+        (make_pipeline(StandardScaler(), LogisticRegression()), "is a classifier"),
+        (make_pipeline(make_column_transformer((StandardScaler(), ["Pb"])), Ridge()), "no column names"),
+    ],
+)
+def test_what_cannot_be_fitted_is_refused(model, message):
+    with pytest.raises(pavelab.PavelabError, match=message):
+        pavelab.fit(SMA, "MS", model=model)
+
+
+def test_cross_validation_refits_on_each_training_part(linear):
+    estimator, X, y = linear.as_estimator(), linear.data.input_frame(), SMA["MS (kN)"]
+    before, folds = estimator.predict(X), {"cv": GroupKFold(3), "groups": linear.data.groups}
+    assert cross_val_predict(estimator, X, y, **folds) == pytest.approx(
+        cross_val_predict(LinearRegression(), X, y, **folds)
+    )
+    with pytest.raises(NotFittedError):
+        clone(estimator).predict(X)
+    assert estimator.fit(X, 2 * y).predict(X) == pytest.approx(2 * before, rel=0.01)
+    assert np.array_equal(linear.as_estimator().predict(X), before)
 
 
 def test_a_model_works_with_the_inspection_tools(linear):

@@ -247,10 +247,13 @@ class Model(Record, Result):
         -------
         ModelEstimator
             It takes the inputs in the user's own columns and units, as `data.input_frame()` has them.
+            Its `fit` trains the same learner afresh, so cross-validation scores rows that it has not seen.
         """
         from pavelab.fitting.as_estimator import ModelEstimator
 
-        return ModelEstimator(self, self.data.target_position(target))
+        estimator = ModelEstimator(self, self.data.target_position(target))
+        estimator.predictor_ = self.fits[estimator.target].predictor
+        return estimator
 
     def require_forms(self) -> None:
         """Refuse a model that rests on a user's estimator with no form of plain data."""

@@ -29,6 +29,7 @@ class Estimator(Form):
 
     def refuse(self) -> NoReturn:
         raise PavelabError(
-            f"A {type(self.fitted).__name__} has no form of plain data, so this model cannot be saved or exported. "
-            "Linear models, trees and forests can, and so can pavelab's own. To keep this one, pickle the model."
+            f"This {type(self.fitted).__name__} has no form of plain data, so the model cannot be saved or exported. "
+            "What can be is pavelab's own models, a tree or forest on its own, and a linear or log-linear model, "
+            "on its own or after scaling or PCA. To keep this one, pickle the model."
         )
