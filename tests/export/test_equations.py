@@ -1,14 +1,19 @@
 """The printed equations are read back, as a reader would take them, and evaluated."""
 
+import contextlib
 import math
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import pavelab
 from pavelab.export import NeedsStandIn, export
 from pavelab.export.latex import escaped
+from pavelab.export.latex_forms import expression_lines
 from pavelab.fitting.variables import encode
+from pavelab.forms.expression import Term
 from pavelab.tables import read
 from tests.export.cases import CASES, ODD_NAME, case
 
@@ -83,6 +88,38 @@ def test_text_evaluates_to_the_prediction_and_its_interval():
     y = values["y"]
     half = re.search(r"p is p ± (.*)\.", text)[1].replace("×", "*").replace("^", "**")
     assert [y, y + eval(half, {"p": y})] == pytest.approx(model.predict(mix).iloc[0, [0, 2]].tolist(), rel=1e-9)
+
+
+def test_an_expression_is_written_as_a_person_would():
+    a, b = Term.input(0), Term.input(1)
+    for term, text in ((-2 + a, "a - 2.0"), (a - -2, "a + 2.0"), (a * a * a, "a ** 3"), (a * (a / b), "a ** 2 / b")):
+        assert term.expression().text("ab") == text
+    assert expression_lines((-2 * (a * a)).expression(), "ab", "y") == [r"y &= -2 \cdot a^{2}"]
+
+
+def test_any_expression_is_printed_with_its_value():
+    rng, mix = np.random.default_rng(0), {"a": -1.37, "b": 2.11}
+    for _ in range(200):
+        terms = [Term.input(0), Term.input(1), Term.of(-0.7), Term.of(1.9)]
+        for op in rng.choice(["add", "sub", "mul", "mul", "div"], 6):
+            terms.append(terms[rng.integers(len(terms))].apply(str(op), terms[rng.integers(len(terms))]))
+        form, values = terms[-1].expression(), dict(mix)
+        if np.isfinite(expected := form.predict(np.array([list(mix.values())]))[0]):
+            with contextlib.suppress(ZeroDivisionError):
+                exec("\n".join(map(as_python, expression_lines(form, "ab", "y"))), values)
+                assert [eval(form.text("ab"), dict(mix)), values["y"]] == pytest.approx([expected] * 2, abs=1e-9)
+
+
+def test_rules_in_logs_name_their_categories_and_give_each_symbol_and_blank_one_meaning():
+    rng = np.random.default_rng(0)
+    mixes = pd.DataFrame(
+        {"RAP (%)": rng.choice([0, 10, 20, 40], 40), "u": rng.uniform(0, 9, 40), "Kind": ["A", "B"] * 20}
+    )
+    logs = mixes["u"] + 0.1 * mixes["RAP (%)"] + 2 * (mixes["Kind"] == "B") + rng.normal(0, 0.05, 40)
+    model = pavelab.fit(mixes.assign(Life=np.exp(logs)), "Life", inputs=list(mixes), model="m5p")
+    text, latex = (export(model, suffix).decode() for suffix in (".txt", ".tex"))
+    assert "Life = exp(u1), where" in text and "Kind == 'B'" in text and "[RAP (%)] = 0.0" in text
+    assert r"y &= \exp\left(u\right)" in latex and "$x_{1}$ as $0$" in latex and "pooled over 10 folds" in text
 
 
 def test_users_text_is_escaped():

@@ -106,7 +106,7 @@ def test_a_sum_becomes_separate_terms():
 
 def test_a_shift_in_an_exponent_is_left_to_the_weight():
     (term,) = summands((Term.of(0.5) * (Term.of(40) - x0 / x1)).apply("exp"))
-    assert term.expression().text("ab") == "exp((-0.5) * (a / b))"
+    assert term.expression().text("ab") == "exp(-0.5 * (a / b))"
 
 
 def test_an_input_that_a_gene_uses_twice_stays_in_both_summands():

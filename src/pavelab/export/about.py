@@ -115,8 +115,9 @@ def validated_errors(model: Model) -> Iterator[str]:
         figures = [
             f"RMSE {with_unit(scores[f'{prefix}rmse'], target.unit, 3)}, "
             f"MAE {with_unit(scores[f'{prefix}mae'], target.unit, 3)}, "
-            f"R² {scores[f'{prefix}r2']:.2f}{' in logs' if fit.log_floor else ''} on {unseen}"
-            for unit in fit.validations
+            f"R² {scores[f'{prefix}r2']:.2f}{' in logs' if fit.log_floor else ''} on {unseen} "
+            f"(pooled over {validation.folds} folds)"
+            for unit, validation in fit.validations.items()
             for prefix, unseen in [(SCORE_PREFIXES[unit], _UNSEEN[unit])]
         ]
         yield f"{target.label} ({learner_title(fit)}): {'; '.join(figures)}."

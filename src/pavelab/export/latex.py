@@ -77,7 +77,7 @@ def latex_file(model: Model, original: Model | None) -> bytes:
         symbols = list(_symbols(features, inputs))
         paragraphs.append(rf"\subsection*{{$y$: {escaped(target.name)}}}")
         paragraphs += _definitions(features, symbols, inputs)
-        paragraphs += form_paragraphs(fit.predictor.form, symbols, "y")
+        paragraphs += form_paragraphs(fit.predictor.written_form, symbols, "y")
         paragraphs += map(escaped, afterwords(model, target, fit))
     return "\n\n".join([*paragraphs, "\\end{document}\n"]).encode()
 

@@ -1,12 +1,13 @@
 """Each form that is an equation or a set of rules, as paragraphs of LaTeX."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pavelab.export.leaves import leaf_rules
 from pavelab.forms.blend import AnyForm, Blend
-from pavelab.forms.expression import Expression
+from pavelab.forms.expression import Expression, tidied
 from pavelab.forms.polynomial import Polynomial, powers
 from pavelab.forms.rules import Condition, Rule, Rules
 from pavelab.forms.sugeno import TRIANGLE_FLOOR, SugenoSystem
@@ -80,8 +81,10 @@ def _signed(value: float) -> str:
 
 def _sum(result: str, intercept: float, terms: Iterable[tuple[float, Sequence[str]]]) -> list[str]:
     """A term a line, since each number has all its digits."""
-    lines = [r" \cdot ".join([rf"&\quad {_signed(coefficient)}", *factors]) for coefficient, factors in terms]
-    return [f"{result} &= {_number(intercept)}", *lines]
+    products = [r" \cdot ".join([_signed(coefficient), *factors]) for coefficient, factors in terms]
+    products = [re.sub(r"^([+-]) 1 \\cdot", r"\1", product) for product in products]
+    first = products.pop(0).removeprefix("+ ") if products and not intercept else _number(intercept)
+    return [f"{result} &= {first}", *(rf"&\quad {product}" for product in products)]
 
 
 def _subscripted(letter: str, result: str, number: int) -> str:
@@ -100,21 +103,23 @@ def _polynomial(form: Polynomial, names: Sequence[str], result: str) -> list[str
 
 def expression_lines(form: Expression, names: Sequence[str], result: str) -> list[str]:
     """The equation, after a line for each part that is long or is used twice."""
-    uses = Counter(operand for step in form.steps for operand in step.operands)
+    steps = tidied(form.steps)
+    uses = Counter(operand for step in steps for operand in step.operands)
     lines: list[str] = []
     parts: list[tuple[str, int]] = []
-    for position, step in enumerate(form.steps):
+    for position, step in enumerate(steps):
         if step.op == "input":
             parts.append((names[step.a], _ATOM))
         elif step.op == "constant":
             text = _number(step.value)
-            parts.append((text, _SUM if step.value < 0 else _PRODUCT if "times" in text else _ATOM))
+            parts.append((text, _PRODUCT if step.value < 0 or "times" in text else _ATOM))
         else:
             notation, binding, needed = _NOTATION[step.op]
             operands = zip((parts[operand] for operand in step.operands), needed, strict=True)
-            text = notation.format(
-                *(part if own >= need else rf"\left({part}\right)" for (part, own), need in operands)
-            )
+            shown = [part if own >= need else rf"\left({part}\right)" for (part, own), need in operands]
+            if step.op in ("add", "sub", "mul") and shown[1].startswith("-"):
+                shown[1] = rf"\left({shown[1]}\right)"
+            text = notation.format(*shown)
             if uses[position] > 1 or (uses[position] and len(text) > _LONGEST_PART):
                 name = _subscripted("t", result, len(lines) + 1)
                 lines.append(f"{name} &= {text}")
@@ -182,7 +187,7 @@ def _blend(form: Blend, symbols: Sequence[Symbol], result: str) -> Iterator[str]
     links = {"identity": "{}", "square": r"\max\left({}, 0\right)^{{2}}", "exp": r"\exp\left({}\right)"}
     terms = []
     for number, part in enumerate(form.parts, 1):
-        name = _subscripted("p", result, number)
+        name = "u" if result == "y" and len(form.parts) == 1 else _subscripted("u", result, number)
         yield from form_paragraphs(
             part.form, symbols if part.columns is None else [symbols[j] for j in part.columns], name
         )

@@ -7,10 +7,9 @@ import numpy as np
 
 from pavelab.fitting.category_words import has_word
 from pavelab.forms.base import Floats, Record, in_batches
-from pavelab.forms.blend import AnyForm
+from pavelab.forms.blend import AnyForm, described, with_fills
 from pavelab.forms.expression import Expression, Step, merged, step_values
 from pavelab.forms.polynomial import Polynomial
-from pavelab.forms.rules import Rules
 
 FeatureChoice = Literal["engineered", "plain"]
 #: How the names of a prior's features begin.
@@ -121,10 +120,14 @@ class Predictor(Record):
         values = values if self.floor is None else np.maximum(values, self.floor)
         return values if self.ceiling is None else np.minimum(values, self.ceiling)
 
+    @property
+    def written_form(self) -> AnyForm:
+        """The form to print. A blank that the features fill never meets the rules' own fill, so theirs is shown."""
+        fill = self.features.fill.tolist()
+        return with_fills(self.form, [fill[c.input] if c.kind == "value" else np.nan for c in self.features.columns])
+
     def describe(self, target: str) -> str:
         """The model as text, in the user's units."""
         columns = self.features.columns
-        names = [feature.name for feature in columns]
-        if isinstance(self.form, Rules):
-            return self.form.describe(names, target, {j: c.levels for j, c in enumerate(columns) if c.kind == "code"})
-        return self.form.describe(names, target)
+        categories = {j: c.levels for j, c in enumerate(columns) if c.kind == "code"}
+        return described(self.written_form, [feature.name for feature in columns], target, categories)

@@ -1,8 +1,10 @@
 """An equation, as a list of steps that each use earlier ones."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -80,17 +82,19 @@ class Expression(Form):
     def text(self, names: Sequence[str]) -> str:
         """The right-hand side, in Python's notation."""
         parts: list[tuple[str, int]] = []
-        for step in self.steps:
+        for step in tidied(self.steps):
             if step.op == "input":
                 parts.append((names[step.a], _TIGHTEST))
             elif step.op == "constant":
-                parts.append((repr(step.value), 0 if math.copysign(1, step.value) < 0 else _TIGHTEST))
+                parts.append((repr(step.value), 2 if math.copysign(1, step.value) < 0 else _TIGHTEST))
             else:
                 _, _, text, binding = OPERATORS[step.op]
                 # Brackets stay wherever they fix the order of the work, even of a sum: rounding depends on it.
                 least = (0, 0) if binding == _TIGHTEST else (binding + (step.op == "pow"), binding + 1)
                 operands = zip((parts[operand] for operand in step.operands), least, strict=False)
                 shown = [part if holds >= needed else f"({part})" for (part, holds), needed in operands]
+                if binding < _TIGHTEST and shown[1].startswith("-"):
+                    shown[1] = f"({shown[1]})"
                 parts.append((text.format(*shown), binding))
         return parts[-1][0]
 
@@ -123,6 +127,37 @@ def merged(programs: Sequence[Sequence[Step]]) -> tuple[list[Step], list[int]]:
             moved.append(places.setdefault(step, len(places)))
         results.append(moved[-1])
     return list(places), results
+
+
+def tidied(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """The same expression as a person writes it: x - 2 for -2 + x or x + -2, and x ** 2 for x * x."""
+    terms: list[Term] = []
+    products: list[tuple[Counter[Term], list[Term]]] = []  # of each step: its factors with their powers, and divisors
+    for step in steps:
+        operands = [terms[operand] for operand in step.operands]
+        term = operands[0].apply(step.op, *operands[1:]) if operands else Term((step,))
+        factors, divisors = Counter([term]), list[Term]()
+        if step.op in ("add", "sub"):
+            left, right = operands
+            if step.op == "add" and _constant(left) < 0 and right.steps[-1].op == "input":
+                left, right = right, left
+            if (constant := _constant(right)) < 0:
+                term = left.apply("sub" if step.op == "add" else "add", -constant)
+        elif step.op == "div":
+            factors, divisors = products[step.a][0], [*products[step.a][1], operands[1]]
+        elif step.op == "mul":
+            (first, under_first), (second, under_second) = products[step.a], products[step.b]
+            factors, divisors = first + second, under_first + under_second
+            if first & second:
+                powers = [f if n == 1 else f ** Term((Step("constant", value=n),)) for f, n in factors.items()]
+                term = reduce(Term.__truediv__, divisors, reduce(Term.__mul__, powers))
+        terms.append(term)
+        products.append((factors, divisors))
+    return terms[-1].steps
+
+
+def _constant(term: "Term") -> float:
+    return term.steps[-1].value if term.steps[-1].op == "constant" else math.nan
 
 
 def quoted(name: str) -> str:
