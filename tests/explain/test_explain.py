@@ -13,7 +13,7 @@ from pavelab.fitting.relations import find_relations
 from pavelab.fitting.variables import Variable
 from pavelab.reports.document import Chart
 from pavelab.reports.explanation import explanation_document
-from pavelab.reports.figures.explanation import curves_figure, dependence_figure, surfaces_figure
+from pavelab.reports.figures.explanation import curves_figure, dependence_figure, surfaces_figure, surfaces_note
 from pavelab.reports.plotting import render
 
 SMA = example_path("sma.csv")
@@ -163,3 +163,13 @@ def test_an_input_that_spans_decades_is_swept_and_drawn_in_logs():
 def test_the_typical_test_condition_is_the_commonest_or_else_the_middle_one(ages, usual):
     inputs, rows = [Variable(name="Age", label="Age", unit="day", quantity_key="age")], np.array([ages], float).T
     assert typical_mix(inputs, rows, find_relations(inputs, rows)) == [usual]
+
+
+def test_the_two_input_note_names_the_inputs_that_move_too():
+    rng = np.random.default_rng(0)
+    shares = 100 * rng.dirichlet([6, 6, 6], 30)
+    mixes = pd.DataFrame(shares, columns=["Sand (%)", "Gravel (%)", "Filler (%)"])
+    model = pavelab.fit(mixes.assign(y=shares @ [1, 2, 4] + rng.normal(0, 1, 30)), "y", model="ridge")
+    first = pavelab.explain(model, rows=5).targets["y"].surfaces[0]
+    (third,) = set(mixes) - {variable.name for variable in first.inputs}
+    assert f"keep the mix possible ({third})" in surfaces_note([first])

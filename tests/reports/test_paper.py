@@ -5,19 +5,25 @@ import os
 import re
 import shutil
 import subprocess
+from itertools import combinations
 
 import docx
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
+from sklearn.linear_model import Ridge
 
 import pavelab
 from pavelab import PavelabError
 from pavelab.models.registry import LEARNERS, make_learner
-from pavelab.reports.figures.paper import taylor_figure
+from pavelab.reports.figures.paper import parity_figure, taylor_figure
 from pavelab.reports.paper.content import settings_of
-from pavelab.reports.paper.folder import paper_files
+from pavelab.reports.paper.folder import _content, _explanation, _repeating, paper_files
 from pavelab.reports.paper.references import REFERENCES, cited_for
+from pavelab.reports.paper.tables import predictions
+from pavelab.reports.plotting import journal_style
 
 ODD = "Fibre_1 $x$ & 50% {ş} \\bad"
 MIX = "Mix 配合比"  # a script that the fonts lack is slow to embed, so only the text and one figure have it
@@ -66,16 +72,16 @@ def test_the_latex_compiles_with_every_citation_and_equation(paper):
 
 
 def test_the_scores_in_words_tables_follow_from_the_predictions(paper):
-    predictions = pd.read_csv(paper / "predictions-strength.csv")
+    written = pd.read_csv(paper / "predictions-strength.csv")
     tables = [[[cell.text for cell in row.cells] for row in t.rows] for t in docx.Document(paper / "paper.docx").tables]
     header, *rows = next(table for table in tables if "Part" in table[0])
     scores = pd.DataFrame(rows, columns=header).set_index(["Model", "Part"])["RMSE"].astype(float)
-    tested = predictions[predictions["Part"] == "test"]
+    tested = written[written["Part"] == "test"]
     for model in ("Ridge", "Extra trees"):
         by_run = ((tested[model] - tested[f"Measured {TARGET}"]) ** 2).groupby(tested["Run"]).mean() ** 0.5
         assert len(by_run) == 5 and scores[model, "test"] == pytest.approx(by_run.mean(), abs=0.005)
         assert scores[model, "training"] < scores[model, "test"]
-    assert predictions[predictions["Run"] == 1].groupby("Mix")["Part"].nunique().max() == 1
+    assert written[written["Run"] == 1].groupby("Mix")["Part"].nunique().max() == 1
 
 
 def test_the_split_by_row_is_that_of_no_groups_and_flatters_a_forest(comparison, frame):
@@ -143,3 +149,74 @@ def test_the_settings_leave_out_what_had_no_effect(frame, model, used, unused):
 def test_one_split_has_one_r2_in_every_table(frame):
     tables = pavelab.validate(frame, TARGET, group=MIX, model="mean", scheme="holdout", paper=True).tables
     assert tables["Splits for Strength"]["R² by mix"].item() == tables["Models for Strength"]["R²"].item() < 0
+
+
+@pytest.fixture(scope="module")
+def soil():
+    """Numbered specimens, a result that spans decades, a second in another unit, and the user's own estimator."""
+    rng = np.random.default_rng(0)
+    mixes = pd.DataFrame(
+        {"Mix ID": [f"M_{n}" for n in range(12)], "Kind": ["Quarry fines 2", "Crushed brick", "River sand"] * 4}
+    )
+    mixes["Cement (%)"], mixes["Fine Aggr."] = rng.uniform(1, 9, (2, 12))
+    rows = mixes.loc[mixes.index.repeat(3)].reset_index(drop=True).assign(**{"Specimen #": [1, 2, 3] * 12})
+    rows.loc[:2, "Fine Aggr."] = np.nan
+    rows["Permeability (m/s)"] = 10 ** (-5 - 0.5 * rows["Cement (%)"] + rng.normal(0, 0.01, 36))
+    rows["UCS (kPa)"] = 300 + 90 * rows["Cement (%)"] + rng.normal(0, 9, 36)
+    targets, model = ["Permeability (m/s)", "UCS (kPa)"], Ridge(alpha=0.001)
+    comparison = pavelab.validate(rows, targets, model=model, runs=2, tolerance=0.2, paper=True)
+    explanations = [_explanation(comparison, target) for target in (0, 1)]
+    return rows, comparison, explanations, _content(comparison, explanations)
+
+
+def test_the_methods_say_nothing_that_was_not_so(soil):
+    text = "".join(part for prose in soil[3].methods for part in prose if isinstance(part, str))
+    for words in (
+        "one run of replicates in Specimen #",
+        "Blanks in Fine Aggr. were",
+        "Ridge(alpha=0.001)",
+        "on 10 folds",
+    ):
+        assert words in text
+    assert not any(words in text for words in ("same Specimen", "ingredient", ".."))
+
+
+def test_shap_is_on_the_scale_that_was_scored(soil):
+    rows, _, explanations, content = soil
+    values = explanations[0].targets["Permeability (m/s)"].shap.values["Cement (%)"]
+    assert np.polyfit(rows["Cement (%)"], values, 1)[0] == pytest.approx(-0.5, abs=0.01)
+    assert "log10" in content.figures["permeability-shap-summary"].caption
+
+
+def test_tables_keep_the_users_names_and_units(soil):
+    rows, comparison, _, content = soil
+    assert set(predictions(comparison, 0)["Mix"]) == set(rows["Mix ID"])
+    first, second = ("".join(content.tables[f"{stem}-error-bands"].frame) for stem in ("permeability", "ucs"))
+    assert "±0.2 log10" in first and "±0.2" not in second
+
+
+def test_a_run_with_an_estimator_is_repeated_in_python(soil):
+    rows, comparison, *_ = soil
+    call = _repeating(comparison).replace(", paper=True", "")
+    again = eval(call, {"pavelab": pavelab, "Ridge": Ridge, "data": rows})
+    assert not comparison.arguments and again.summary()["rmse_mean"].item() == comparison.summary()["rmse_mean"].item()
+
+
+def test_large_text_runs_over_nothing(soil):
+    pair = tuple(np.random.default_rng(0).normal(np.arange(30), 2, (2, 30)))
+    name, models = "log10 Permeability of the specimen (m/s)", ["Linear", "M5 rules", "MEP", "SVR"]
+    with mpl.rc_context(journal_style("DejaVu Serif", 10)):
+        taylor = taylor_figure(name, dict.fromkeys(models, pair), 3.3)
+        parity = parity_figure(name, {model: {"training": pair, "test": pair} for model in models}, True, 7)
+        dependence = soil[3].figures["ucs-shap-dependence"].draw(7)
+        for figure in (taylor, parity, dependence):
+            figure.draw_without_rendering()
+    (title,) = (text for text in taylor.axes[0].texts if text.get_text() == "Correlation")
+    middle = Text.get_window_extent(title).get_points().mean(axis=0)
+    for tick in taylor.axes[0].get_xticklabels():
+        assert not tick.get_window_extent().padded(5 * taylor.dpi / 72).contains(*middle)
+    assert not any(axes.texts[0].get_window_extent().overlaps(axes.bbox) for axes in parity.axes)
+    assert all(parity.bbox.contains(*corner) for text in parity.texts for corner in text.get_window_extent().corners())
+    for axes in dependence.axes:
+        level = [text.get_window_extent() for text in axes.get_xticklabels() if not text.get_rotation()]
+        assert not any(first.overlaps(second) for first, second in combinations(level, 2))

@@ -145,6 +145,13 @@ def blocks_named(
     return numbered(np.where(mixed[blocks], count(blocks) + runs(blocks), blocks)), True
 
 
+def what_a_block_shares(label: Profile) -> str:
+    """What makes rows one of the blocks of `blocks_named`, in words."""
+    if _restarts(label) is not None:
+        return f"one run of replicates in {label.name}"
+    return f"the same {label.name}" + " but for its last number or letter" * (label.distinct == label.count)
+
+
 def _restarts(label: Profile) -> np.ndarray | None:
     """The runs of specimen numbers or letters that start again and again: 1, 2, 3, 1, 2..."""
     if label.key == "mix_id" or not label.filled.all() or not 2 <= label.distinct <= 12:

@@ -102,7 +102,7 @@ class MixFinder:
             found = labels.blocks_named(label, [] if told else sure, self._mixes.recipe, self._sources)
             if found and found[1]:
                 self._keys.append(found[0])
-                self._ways.append(f"the same {label.name}" if label.key != "replicate" else "one run of replicates")
+                self._ways.append(labels.what_a_block_shares(label))
                 self._are_named |= label.key == "mix_id" and not label.column.added
                 self._mixes.decisions[label.name] = Decision("mix", "names the mix")
                 self._free_within(found[0], label.name)

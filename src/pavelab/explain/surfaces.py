@@ -22,7 +22,7 @@ _LEAST_POSSIBLE = 0.25  # of the grid: two inputs that nearly fix each other hav
 class Surface:
     """`predicted` and `inside` have a row for each of `y` and a column for each of `x`. An impossible mix is NaN.
 
-    `tested` has the two inputs of each tested row.
+    `tested` has the two inputs of each tested row. `moved` names the other inputs that had to move with them.
     """
 
     inputs: tuple[Variable, Variable]
@@ -31,6 +31,7 @@ class Surface:
     predicted: np.ndarray
     inside: np.ndarray
     tested: np.ndarray
+    moved: tuple[str, ...]
 
 
 def two_input_surfaces(
@@ -64,8 +65,9 @@ def two_input_surfaces(
             if possible.mean() >= _LEAST_POSSIBLE and np.ptp(predicted[possible]) > 0:
                 grids = np.where(possible, predicted, np.nan), fit.domain.contains(obeying)
                 heights, inside = (grid.reshape(_POINTS, _POINTS) for grid in grids)
-                yield Surface(
-                    (model.inputs[a], model.inputs[b]), values[a], values[b], heights, inside, tested[:, [a, b]]
-                )
+                moving = np.any(np.abs(obeying - rows)[possible] > 1e-6 * relations.spread, axis=0)
+                moved = tuple(model.inputs[j].name for j in np.flatnonzero(moving) if j not in (a, b))
+                pair = model.inputs[a], model.inputs[b]
+                yield Surface(pair, values[a], values[b], heights, inside, tested[:, [a, b]], moved)
 
     return list(islice(surfaces(), _MOST_SURFACES))

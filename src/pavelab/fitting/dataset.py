@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from pavelab.columns.columns_file import ColumnRecord
 from pavelab.errors import PavelabError
@@ -48,6 +49,7 @@ class Dataset(Record):
     `headers` lists all of the table's columns in order, and `columns` says what each was taken for.
     `left_out` maps each unused column to the reason, and `remarks` lists what else the user should know.
     `cautions` are what must stand beside the verdict, and `doubted` names the columns whose role is not sure.
+    `mix_names` has the table's own name for each number in `groups`, if it names every mix apart. It is not saved.
     """
 
     origin: str
@@ -71,6 +73,7 @@ class Dataset(Record):
     cautions: tuple[str, ...] = ()
     doubted: tuple[str, ...] = ()
     carried: tuple[Carried, ...] = ()
+    mix_names: tuple[str, ...] = Field((), exclude=True)
 
     @property
     def mixes(self) -> int:

@@ -45,13 +45,15 @@ class Manuscript:
     """`others` has the comparison again for each other unit that can be held out: row, mix, series or source.
 
     `models` has, for each target, the best model and every equation, fitted to all rows of `data` with their commonest
-    settings. A unit that parts the rows as the comparison's own does is there as None.
+    settings. A unit that parts the rows as the comparison's own does is there as None. `options` are those of
+    `validate` that differ from their defaults.
     """
 
     style: Style
     data: Dataset
     others: "Mapping[str, Comparison | None]"
     models: tuple[Mapping[str, Model], ...]
+    options: Mapping[str, Any]
 
 
 def held_out_units(data: Dataset, scheme: Scheme) -> dict[str, np.ndarray]:
@@ -76,6 +78,7 @@ def with_manuscript(
     scheme: Scheme,
     hold_out: str,
     style: Style,
+    options: Mapping[str, Any],
     progress: Progress | None,
 ) -> "Comparison":
     """The comparison that `run` makes, in full detail and with its `manuscript`.
@@ -101,7 +104,7 @@ def with_manuscript(
         progress(1 - _FINAL_FITS, "fitting to all rows")
     models = tuple(dict(_final_models(comparison, data, target)) for target in range(len(data.targets)))
     others = {name: by_count.get(count) for name, count in counts.items()}
-    return replace(comparison, manuscript=Manuscript(style, data, others, models))
+    return replace(comparison, manuscript=Manuscript(style, data, others, models, options))
 
 
 def commonest_spec(comparison: "Comparison", target: int, model: str) -> str:

@@ -61,7 +61,8 @@ class ValidateOptions(FitOptions):
         "Search", "Tune each model inside each training part.")] = None
     trials: Annotated[int, Option("Settings to try", "Settings that a random search tries.", within=(1, math.inf))] = 10
     tolerance: Annotated[float | None, Option(
-        "Tolerance", "Report the share of errors within this much either way.", within=(0, math.inf))] = None
+        "Tolerance", "Report the share of errors within this much either way, in the first target's unit.",
+        within=(0, math.inf))] = None
     paper: Annotated[bool, Option(
         "Paper", "Also write paper/: methods, tables, figures and references for a manuscript.")] = False
     column_width: Annotated[float, Option(

@@ -79,6 +79,7 @@ def prepare(
         Y=Y,
         groups=found.mixes,
         grouping=found.grouping,
+        mix_names=_mix_names(table, found.having("mix"), rows, found.mixes),
         series=found.series,
         source=source_variable,
         sources=sources,
@@ -164,6 +165,12 @@ def _sources(
     codes = np.nan_to_num(variable.code(table, variable.name)[rows], nan=len(variable.categories or ())).astype(int)
     # A mix that two sources share stays with the first, or it would cross a split.
     return variable, codes[np.unique(groups, return_index=True)[1]][groups]
+
+
+def _mix_names(table: Table, columns: list[str], rows: np.ndarray, groups: np.ndarray) -> tuple[str, ...]:
+    firsts = rows[np.unique(groups, return_index=True)[1]]
+    every = (tuple(table.categories(column)[firsts]) for column in columns)
+    return next((names for names in every if len(set(names) - {None}) == len(firsts)), ())
 
 
 def _dates(table: Table, names: list[str], rows: np.ndarray) -> np.ndarray | None:

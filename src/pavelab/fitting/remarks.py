@@ -8,6 +8,7 @@ from pavelab.fitting.variables import Variable
 from pavelab.tables import Note, Table
 from pavelab.tables.grid import listed
 
+BLANK_IS_NONE = "A blank is read as none of the ingredient in"
 _MOST_CAUTIONS = 3
 
 
@@ -33,7 +34,7 @@ def remarks_on_reading(
         remarks.append(f"{unmeasured} rows have no result to learn from, and are left out.")
     none = [v.name for v in inputs if v.blank_is_zero and table.frame[v.name].isna().any()]
     if none:
-        remarks.append(f"A blank is read as none of the ingredient in {listed([repr(name) for name in none])}.")
+        remarks.append(f"{BLANK_IS_NONE} {listed([repr(name) for name in none])}.")
     notes = [note for note in table.notes if not note.cells or used & {name for _, name in note.cells}]
     missing = [note for note in notes if note.kind == "missing" and note.cells[0][1] not in none]
     notes = [note for note in notes if note.kind not in ("missing", "absent")] + missing * (len(missing) <= 3)

@@ -13,7 +13,7 @@ from pavelab.fitting.options import ValidateOptions
 from pavelab.fitting.predictor import FeatureChoice
 from pavelab.fitting.prepare import Names, prepare
 from pavelab.fitting.training import target_log_floor
-from pavelab.models.registry import learner_names
+from pavelab.models.registry import GivenEstimator, learner_names
 from pavelab.options import takes, typed
 from pavelab.progress import Progress
 from pavelab.reading import Source
@@ -66,10 +66,14 @@ def validate(
         from pavelab.fitting.manuscript import Style, with_manuscript
 
         style = Style(options.column_width, options.font, options.font_size)
-        comparison = with_manuscript(run, prepared, scored, splits, options.hold_out, style, progress)
+        values = ((field, getattr(options, field.name)) for field in options.fields())
+        asked = {field.name: value for field, value in values if value != field.default}
+        comparison = with_manuscript(run, prepared, scored, splits, options.hold_out, style, asked, progress)
     else:
         comparison = run(scored, hold_out=options.hold_out, progress=progress)
-    arguments = (typed(table), *ValidateOptions.of(**vars(options) | splits.settings).arguments())
+    arguments: tuple[str, ...] = (typed(table), *ValidateOptions.of(**vars(options) | splits.settings).arguments())
+    if any(isinstance(model, GivenEstimator) for model in options.model):
+        arguments = ()  # no command can repeat this run
     return replace(comparison, file=table.path, arguments=arguments, tolerance=options.tolerance)
 
 

@@ -258,7 +258,7 @@ def _interaction_blocks(model: Model, target: TargetExplanation) -> list[Block]:
     ]
     if target.surfaces:
         draw = partial(figures.surfaces_figure, target.surfaces, target.shap.labels, axis)
-        blocks.append(Chart(f"{label} two inputs", draw, figures.SURFACES_NOTE))
+        blocks.append(Chart(f"{label} two inputs", draw, figures.surfaces_note(target.surfaces)))
     return blocks
 
 

@@ -98,6 +98,12 @@ def splits_grid(comparison: Comparison, position: int) -> Grid:
     return Grid(title, frame, note, dict.fromkeys(shares, 3), brief=True)
 
 
+def tolerance_of(comparison: Comparison, position: int) -> float | None:
+    """The user's tolerance is in the first target's unit, and says nothing of a target in another."""
+    first, own = comparison.data.targets[0], comparison.data.targets[position]
+    return comparison.tolerance if position == 0 or (own.unit and own.unit == first.unit) else None
+
+
 def comparison_document(comparison: Comparison) -> Document:
     """The verdicts, each target's scores and tests, and how to repeat the run."""
     data = comparison.data
@@ -106,7 +112,7 @@ def comparison_document(comparison: Comparison) -> Document:
         blocks += [Heading(target.name), _summary_grid(comparison, position)]
         blocks += [splits_grid(comparison, position)] if comparison.manuscript else []
         blocks += run_blocks(comparison, position)
-        blocks += _first_round_blocks(comparison, position, comparison.tolerance)
+        blocks += _first_round_blocks(comparison, position, tolerance_of(comparison, position))
     facts = {
         "Splits": f"{scheme_text(comparison)}. Every model gets the same splits, and no run is dropped.",
         "Mixes": f"{data.grouping} Change this with `group`.",

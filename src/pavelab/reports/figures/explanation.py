@@ -1,7 +1,6 @@
 """What drives a model's predictions."""
 
 import math
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from pavelab.explain import Curve, Shapley, Surface
 from pavelab.explain.sweeps import spans_decades
 from pavelab.fitting.variables import Variable
 from pavelab.numbers import readable
+from pavelab.reports.figures.lettering import letters_in, wrapped
 from pavelab.reports.figures.named_values import MOST_INPUTS
 from pavelab.reports.plotting import (
     BLUE,
@@ -31,12 +31,9 @@ from pavelab.reports.plotting import (
 )
 
 DEPENDENCE_NOTE = "A dot is one row, coloured by the input that best accounts for the scatter; black is a blank."
-SURFACES_NOTE = (
-    "The other inputs are those of a typical mix. Dots are tested rows, a hatched area is unlike any tested mix, "
-    "and a blank one is impossible."
-)
 _MOST_DEPENDENCES = 6
 _DECADES_APART = 100  # on an even scale, such predictions would nearly all have one colour
+_PANEL = 1.1  # inches: the least width of a small panel, beside its colour bar in a journal
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", [BLUE, "#C9CED4", VERMILION])
 
 
@@ -109,7 +106,7 @@ def curves_figure(curves: Sequence[Curve], labels: Mapping[str, str], target: st
             axes.vlines(x, curve.lower, curve.upper, color=SKY, alpha=0.5, linewidth=5)
             axes.scatter(x, predicted, 22, np.where(inside, BLUE, "white"), edgecolors=BLUE, zorder=3)
             names = [clipped(v, 14) if variable.categories else readable(v) for v in curve.values]
-            axes.set_xticks(x, names, **({"rotation": 40, "ha": "right"} if len(x) > 3 else {}))
+            axes.set_xticks(x, names, **_slant(names))
             axes.margins(x=0.2)
         else:
             axes.fill_between(x, curve.lower, curve.upper, color=SKY, alpha=0.2, linewidth=0)
@@ -122,8 +119,15 @@ def curves_figure(curves: Sequence[Curve], labels: Mapping[str, str], target: st
         axes.tick_params(labelleft=place % columns == 0)
     for axes in panels[len(curves) :]:
         axes.remove()
-    figure.supylabel("\n".join(textwrap.wrap(target, 26 * rows)), fontsize=9)
+    figure.supylabel(wrapped(target, 2.0 * rows), fontsize=9)
     return figure
+
+
+def _slant(names: Sequence[str]) -> dict[str, Any]:
+    """Level where the names fit side by side under a small panel, else slanted, or upright if they are many."""
+    if len(names) * (1 + max(map(len, names), default=0)) <= letters_in(_PANEL):
+        return {}
+    return {"rotation": 45 if 3 * len(names) <= letters_in(_PANEL) else 90, "ha": "right", "rotation_mode": "anchor"}
 
 
 def _scale_to(axes: Any, side: str, values: np.ndarray) -> None:
@@ -168,15 +172,16 @@ def dependence_figure(shap: Shapley, target: str) -> Figure:
             scale.set_label(_axis_label(shap.inputs[partner], shap.labels, 24), size="small")
             scale.ax.tick_params(labelsize="small")
         if variable.categories:
-            slant = {"rotation": 40, "ha": "right"} if len(variable.categories) > 3 else {}
-            axes.set_xticks(range(len(variable.categories)), [clipped(c, 14) for c in variable.categories], **slant)
+            ticks = [clipped(category, 14) for category in variable.categories]
+            axes.set_xticks(range(len(ticks)), ticks, **_slant(ticks))
+            axes.set_xlim(-0.5, len(ticks) - 0.5)
         else:
             _scale_to(axes, "x", x)
         axes.axhline(0, color=INK, linewidth=0.6)
         axes.set_xlabel(_axis_label(variable, shap.labels, 26))
     for axes in panels[len(names) :]:
         axes.remove()
-    figure.supylabel("\n".join(textwrap.wrap(f"SHAP value, {target}", 30 * rows)), fontsize="medium")
+    figure.supylabel(wrapped(f"SHAP value, {target}", 2.0 * rows), fontsize="medium")
     return figure
 
 
@@ -188,6 +193,15 @@ def _partner(shap: Shapley, column: int) -> int | None:
     strengths = scatter.corr()["shap"].abs().drop([column, "shap"]).dropna()
     strengths = strengths[[not shap.inputs[j].categories for j in strengths.index]]
     return int(strengths.idxmax()) if len(strengths) else None
+
+
+def surfaces_note(surfaces: Sequence[Surface]) -> str:
+    moved = ", ".join(dict.fromkeys(name for surface in surfaces for name in surface.moved))
+    tied = f", but for those that must move with the pair to keep the mix possible ({moved})" if moved else ""
+    return (
+        f"The other inputs are those of a typical mix{tied}. Dots are tested rows, a hatched area is unlike any "
+        "tested mix, and a blank one is impossible."
+    )
 
 
 def surfaces_figure(surfaces: Sequence[Surface], labels: Mapping[str, str], target: str) -> Figure:
@@ -216,7 +230,7 @@ def surfaces_figure(surfaces: Sequence[Surface], labels: Mapping[str, str], targ
         ax=panels,
         pad=0.02,
         format="%.3g" if isinstance(scale, LogNorm) else None,
-        label="\n".join(textwrap.wrap(target, 34)),
+        label=wrapped(target, 2.2),
     )
     return figure
 

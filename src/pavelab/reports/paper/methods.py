@@ -9,9 +9,11 @@ import numpy as np
 from pavelab.explain import Explanation
 from pavelab.fitting.comparison import Comparison
 from pavelab.fitting.protocol import INNER_FOLDS
+from pavelab.fitting.remarks import BLANK_IS_NONE
 from pavelab.fitting.training import find_prior_for
 from pavelab.forms.blend import is_equation
-from pavelab.models.registry import learner_title, split_spec
+from pavelab.models.registry import GivenEstimator, learner_title, split_spec
+from pavelab.models.wrapped import estimator_text
 from pavelab.reports.paper.content import Prose, is_in_logs, model_labels, settings_of
 from pavelab.reports.paper.references import cited_for
 from pavelab.reports.validation import LEAST_RUNS_TO_TEST, scheme_text
@@ -52,9 +54,13 @@ def _data(comparison: Comparison) -> Iterator[str]:
             yield f"{target.label} was measured in {count} rows. "
         if target.control:
             yield f"{target.name} is {target.control.measured.name} over {target.control.control.name}, less one. "
-    if np.isnan(data.X).any():
-        yield "A blank amount of an optional ingredient counted as zero. Other blank numbers were filled from the "
-        yield "training part alone, unless the model handles blanks itself. "
+    yield from (
+        f"{remark} ".replace(" is read ", " was read ", 1) for remark in data.remarks if BLANK_IS_NONE in remark
+    )
+    blank = np.isnan(data.X).any(axis=0)
+    if filled := [name for name, v, gaps in zip(inputs, data.inputs, blank, strict=True) if gaps and not v.categories]:
+        yield f"Blanks in {_listed(filled)} were filled with the median of the training part, unless the model handles "
+        yield "blanks itself. "
     if any(variable.categories for variable in data.inputs):
         yield "Each category became an indicator, unless the model handles categories itself. "
 
@@ -64,7 +70,9 @@ def _models(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
     names = {model: split_spec(model)[0] for model in labels}
     yield "These models were compared: " if len(labels) > 1 else "One model was tested: "
     for number, (model, label) in enumerate(labels.items(), 1):
-        title = learner_title(model).replace("your own estimator", "a scikit-learn estimator")
+        title = learner_title(model)
+        if isinstance(model, GivenEstimator):
+            title, label = f"{label}, the scikit-learn estimator {estimator_text(model.estimator)}", ""
         yield label if title.lower() == label.lower() else title if label in title else f"{title} ({label})"
         yield cited_for(names[model], settings_of(comparison, 0, model))
         yield "; " if number < len(labels) else ". "
@@ -111,6 +119,8 @@ def _validation(comparison: Comparison) -> Iterator[str]:
 def _scores(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
     yield "The scores are the root mean square error (RMSE), the mean absolute error (MAE), Pearson's R, and R², "
     yield "which is one less the squared errors over the squared deviations of the results from their mean. "
+    if max(comparison.protocol.run_counts) > 1:
+        yield "R² is given both as the mean over the splits and pooled over them, and each table says which. "
     yield "The external validation criteria"
     yield ("golbraikh2002", "roy2008")
     yield ", the error bands and the Taylor diagram"
@@ -135,11 +145,16 @@ def _explanations(comparison: Comparison, explanations: Sequence[Explanation]) -
         yield f"{'computed exactly' if shap.exact else 'estimated'} by {shap.method}"
         yield tuple(key for method, key in _SHAP_SOURCES.items() if method in shap.method)
         yield f", against {shap.background} background rows. "
+        if is_in_logs(comparison, position):
+            yield "They are of the base-10 logarithm, while any two-input plot shows the result itself. "
         if not explanation.model.fits[0].is_usable:
             yield "It does not clearly beat the mean, so they describe the model and not the material. "
-    if any(is_equation(m.fits[0].predictor.form) for models in comparison.manuscript.models for m in models.values()):
-        yield "Equations were fitted to all rows, and their constants rounded as far as moves no prediction by more "
-        yield "than 2 % of the test RMSE."
+    fits = [model.fits[0] for models in comparison.manuscript.models for model in models.values()]
+    if folds := sorted({fit.new_mix.folds for fit in fits if is_equation(fit.predictor.form)}):
+        yield "Equations were fitted to all rows. The scores and intervals beside them come from a separate "
+        yield f"cross-validation on {' or '.join(map(str, folds))} folds of the mixes, with its predictions pooled, so "
+        yield "they differ from those of the tables. Their constants were rounded as far as moves no prediction "
+        yield "by more than 2 % of the RMSE."
 
 
 def _software(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:

@@ -33,6 +33,7 @@ def comparison_plates(comparison: Comparison, target: int) -> Iterator[tuple[str
         parts = {label: {"test": (comparison.data.Y[rows, target], p)} for label, (rows, p) in held_out.items()}
         which = "with each row held out once"
     caption = f"Measured and predicted {name}, {which}. The solid line is equality, and the dashed lines are ±10 %."
+    caption += " R and RMSE are of the test rows."
     parity = partial(figures.parity_figure, name, parts, is_in_logs(comparison, target))
     yield "measured-predicted", Plate(parity, caption, len(parts) > 1)
 
@@ -50,8 +51,9 @@ def comparison_plates(comparison: Comparison, target: int) -> Iterator[tuple[str
         yield "splits", Plate(partial(figures.splits_figure, name, by_unit), caption)
 
 
-def explanation_plates(explanation: Explanation, model: str) -> Iterator[tuple[str, Plate]]:
-    ((name, explained),) = explanation.targets.items()
+def explanation_plates(explanation: Explanation, model: str, name: str) -> Iterator[tuple[str, Plate]]:
+    """`name` is what the SHAP values are of: the target, or its logarithm."""
+    ((target, explained),) = explanation.targets.items()
     shap, of = explained.shap, f"of {name} by {model}"
     bars = partial(bars_figure, {"": shap.importance.rename(shap.labels)}, [fill(f"Mean |SHAP|, {name}", 24)])
     yield "shap-importance", Plate(partial(_at_width, bars), f"How far each input moves the prediction {of}.")
@@ -66,8 +68,9 @@ def explanation_plates(explanation: Explanation, model: str) -> Iterator[tuple[s
     caption = f"SHAP dependence {of}, for the leading inputs. {explaining.DEPENDENCE_NOTE}"
     yield "shap-dependence", Plate(partial(_at_width, dependence), caption, wide=True)
     if explained.surfaces:
-        surfaces = partial(explaining.surfaces_figure, explained.surfaces, shap.labels, name)
-        caption = f"Predictions {of} over pairs of inputs. {explaining.SURFACES_NOTE}"
+        surfaces = partial(explaining.surfaces_figure, explained.surfaces, shap.labels, target)
+        caption = f"Predictions of {target} by {model} over pairs of inputs. "
+        caption += explaining.surfaces_note(explained.surfaces)
         yield "two-inputs", Plate(partial(_at_width, surfaces), caption, wide=len(explained.surfaces) > 1)
 
 

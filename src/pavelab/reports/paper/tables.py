@@ -11,13 +11,18 @@ from pavelab.numbers import with_unit
 from pavelab.reports.document import Grid
 from pavelab.reports.paper.content import is_in_logs, model_labels, settings_of, target_name
 from pavelab.reports.scores import usual_tolerance
-from pavelab.reports.validation import LEAST_RUNS_TO_TEST, p_text, splits_grid
+from pavelab.reports.validation import LEAST_RUNS_TO_TEST, p_text, splits_grid, tolerance_of
 from pavelab.validation.external import external_validation
 from pavelab.validation.scores import all_scores, log_error_band, share_within
 from pavelab.validation.search import candidates
 
 _SCORES = {"rmse": "RMSE", "mae": "MAE", "r": "R", "r2": "R²"}
 _MORE_SCORES = {"rrmse": "RRMSE", "rse": "RSE", "rsd": "RSD", "e": "E", "pi": "PI", "slope": "Slope"}
+_CRITERIA = (
+    "k and k′ are the slopes through the origin of measured on predicted and of predicted on measured, and R0² and "
+    "R0′² are the R² of those lines. With r² for the square of R, m = (r² − R0²)/r², n = (r² − R0′²)/r², and Rm is "
+    "r² times one less the square root of |r² − R0²|."
+)
 
 
 def data_table(comparison: Comparison) -> Grid:
@@ -48,12 +53,13 @@ def predictions(comparison: Comparison, target: int) -> pd.DataFrame:
     """A row for each run and predicted row, and a column for each model. Training parts are of the first round."""
     data, labels, pieces = comparison.data, model_labels(comparison), []
     first, places = next(iter(labels)), np.array(data.places[target])
+    mixes = np.array(data.mix_names)[data.groups] if data.mix_names else data.groups + 1
     for run in range(comparison.protocol.run_counts[target]):
         parts = comparison.protocol.parts(target, run)._asdict()
         for part in comparison.predictions[target, first, run]:
             rows = parts[part]
             piece = {"Run": np.full(len(rows), run + 1), "Part": np.full(len(rows), part), "Cell": places[rows]}
-            piece |= {"Mix": data.groups[rows] + 1, f"Measured {target_name(comparison, target)}": data.Y[rows, target]}
+            piece |= {"Mix": mixes[rows], f"Measured {target_name(comparison, target)}": data.Y[rows, target]}
             pieces.append(piece | {label: comparison.predictions[target, m, run][part] for m, label in labels.items()})
     return pd.DataFrame({name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
 
@@ -96,7 +102,8 @@ def _scores(comparison: Comparison, target: int) -> Grid:
                 rows.append(row)
     frame = pd.DataFrame(rows)
     decimals = {name: places if name.endswith("E") else 3 for name in frame.columns}
-    note = "Means and standard deviations (SD) over the splits." if several else ""
+    note = "Means and standard deviations (SD) over the splits. Each split's R² is against the variance of its own "
+    note = f"{note}part, so their mean differs from the pooled R² of the other tables." if several else ""
     return Grid(f"Training and test scores for {target_name(comparison, target)}.", frame, note, decimals)
 
 
@@ -121,12 +128,12 @@ def _external(comparison: Comparison, target: int) -> Grid:
         )
     note = "; ".join(f"{symbol}: {c.condition}" for symbol, c in criteria.items() if c.met is not None)
     title = f"External validation for {target_name(comparison, target)}, on all test predictions."
-    return Grid(title, pd.DataFrame(rows), f"Conditions. {note}.", dict.fromkeys(criteria, 3))
+    return Grid(title, pd.DataFrame(rows), f"{_CRITERIA} Conditions. {note}.", dict.fromkeys(criteria, 3))
 
 
 def _bands(comparison: Comparison, target: int) -> Grid:
     variable, rows = comparison.data.targets[target], []
-    tolerance = comparison.tolerance or usual_tolerance(
+    tolerance = tolerance_of(comparison, target) or usual_tolerance(
         comparison.data.Y[comparison.data.measured_rows(target), target]
     )
     unit = "points" if variable.unit == "%" else variable.unit
@@ -156,7 +163,8 @@ def _more_scores(comparison: Comparison, target: int) -> Grid:
     scores = {model: all_scores(*comparison.all_held_out(target, model)) for model in comparison.values(target)}
     frame = pd.DataFrame(scores).T[list(_MORE_SCORES)].rename(columns=_MORE_SCORES).rename_axis("Model").reset_index()
     note = (
-        "RRMSE and RSD are the RMSE over the results' mean and standard deviation. RSE is 1 − R², PI is RRMSE/(1 + R), "
+        "RRMSE and RSD are the RMSE over the results' mean and standard deviation. RSE is 1 − R², with R² "
+        "against the variance of the results tested, each counted as often as it was. PI is RRMSE/(1 + R), "
         "and E is 1 less the MAE over the results' mean absolute deviation. The slope is of predicted on measured."
     )
     title = f"Further scores for {target_name(comparison, target)}, on all test predictions."
