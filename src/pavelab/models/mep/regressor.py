@@ -68,7 +68,7 @@ class MEPRegressor(FormRegressor):
 
     >>> X = np.random.default_rng(0).uniform(100, 400, (60, 2))
     >>> MEPRegressor().fit(X, 25 * X[:, 0] / X[:, 1] - 10).describe()
-    'y = (-10.0) + 25.0 * (x0 / x1)'
+    'y = -10.0 + 25.0 * (x0 / x1)'
     """
 
     def __init__(
