@@ -10,7 +10,7 @@ PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text
 
 
 def allows(name, version, **platform):
-    requirements = map(Requirement, PROJECT["dependencies"])
+    requirements = map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["test"])
     applying = [r for r in requirements if r.name == name and (not r.marker or r.marker.evaluate(platform))]
     return bool(applying) and all(version in requirement.specifier for requirement in applying)
 

@@ -25,7 +25,7 @@ from pavelab.models import (
 from pavelab.models.directed_boosting import boosted_trees
 from pavelab.models.gp_evidence import Block, Settings
 from pavelab.models.lssvm import held_out_errors
-from pavelab.models.tree_growing import Growth, grow_trees
+from pavelab.models.tree_growing import BEST, Growth, grow_trees
 from pavelab.models.wrapped import WrappedRegressor
 from pavelab.validation.scores import rmse
 
@@ -65,11 +65,11 @@ def test_a_tree_takes_the_branches_of_scikit_learn():
 
 def test_a_row_drawn_twice_counts_as_two():
     draws = np.random.default_rng(0).integers(0, 4, (1, 25))
-    (tree,), out_of_bag = grow_trees(X, y, GROUPS, draws, Growth(False, 3, 2, 7), np.random.default_rng(0))
+    tree, out_of_bag = grow_trees(X, y, GROUPS, draws, Growth(BEST, 3, 2, 7), np.random.default_rng(0))
     rows, missed = np.repeat(np.arange(60), draws[0, GROUPS]), draws[0, GROUPS] == 0
     theirs = DecisionTreeRegressor(max_depth=2, min_samples_leaf=7).fit(X[rows], y[rows])
     np.testing.assert_allclose(out_of_bag, np.where(missed, theirs.predict(X), np.nan), atol=1e-12)
-    assert sorted(tree[-1]) == sorted(theirs.tree_.n_node_samples)
+    assert sorted(tree.cover) == sorted(theirs.tree_.n_node_samples)
 
 
 def test_the_default_boosting_agrees_with_xgboost():
@@ -86,12 +86,36 @@ def test_boosting_keeps_to_the_directions_that_it_is_given():
     assert changes[1].mean() > 0.5 * 0.7 / RAW.std()  # the true slope is 1, and trees are flat past the last row
 
 
-def test_boosting_takes_the_branches_of_xgboost():
+@pytest.mark.parametrize("inputs", [X, X.round()], ids=["distinct", "repeated"])
+@pytest.mark.parametrize(
+    "changed",
+    [
+        {},
+        {"reg_lambda": 0},
+        {"reg_lambda": 7.5, "min_child_weight": 0},
+        {"max_depth": 0, "min_child_weight": 3.5},
+        {"max_depth": None, "learning_rate": None, "min_child_weight": None},
+    ],
+)
+def test_boosting_takes_the_branches_of_xgboost(inputs, changed):
     settings = {"n_estimators": 20, "learning_rate": 0.3, "max_depth": 4, "min_child_weight": 2, "subsample": 1}
-    ours = BoostingRegressor(colsample_bynode=1, **settings).fit(X, y)
-    theirs = xgboost.XGBRegressor(base_score=0, n_jobs=1, **settings).fit(X, y)
+    ours = BoostingRegressor(colsample_bynode=1, **settings | changed).fit(inputs, y)
+    theirs = xgboost.XGBRegressor(base_score=0, n_jobs=1, **settings | changed).fit(inputs, y)
     rows = on_the_thresholds(ours.form_)
     np.testing.assert_allclose(ours.predict(rows), theirs.predict(rows), atol=1e-5)
+
+
+def test_boosting_samples_rows_and_inputs_as_xgboost_does():
+    settings = {"n_estimators": 50, "learning_rate": 0.06, "max_depth": 4, "min_child_weight": 2, "subsample": 0.5}
+
+    def averaged(regressor, **more):
+        fits = (regressor(**settings | more, random_state=seed).fit(X, y) for seed in range(30))
+        return np.mean([fit.predict(NEW) for fit in fits], axis=0)
+
+    theirs = averaged(xgboost.XGBRegressor, colsample_bynode=0.5, base_score=0, n_jobs=1)
+    assert rmse(averaged(BoostingRegressor, colsample_bynode=0.5), theirs) < 0.03
+    for unsampled in ({"colsample_bynode": 1}, {"subsample": 1}):
+        assert rmse(averaged(BoostingRegressor, **unsampled), theirs) > 0.05
 
 
 @pytest.mark.parametrize("settings", [{}, {"max_features": 0.34, "min_samples_leaf": 2}])

@@ -1,18 +1,34 @@
-"""Gradient-boosted trees, grown by XGBoost."""
+"""Gradient-boosted trees by XGBoost's algorithm.
+
+They are grown here, since on a lab's table the library's set-up for each round takes several times as long as its tree.
+"""
+
+import math
 
 import numpy as np
-import xgboost
-from pydantic_core import from_json
 
 from pavelab.forms.trees import TreeEnsemble
 from pavelab.models.base import FormRegressor, centre_and_spread
-from pavelab.models.tree_nodes import Nodes, ensemble_of
+from pavelab.models.parameters import require_number
+from pavelab.models.tree_growing import BINNED, BINS, Growth, draws_without_repeats, grow_trees
+from pavelab.models.tree_nodes import ensemble_of
+
+_XGBOOST_DEFAULTS = {
+    "n_estimators": 100,
+    "learning_rate": 0.3,
+    "max_depth": 6,
+    "min_child_weight": 1,
+    "subsample": 1,
+    "colsample_bynode": 1,
+    "reg_lambda": 1,
+}
 
 
 class BoostingRegressor(FormRegressor):
-    """XGBoost (Chen and Guestrin, 2016), with small steps and shallow trees to suit lab-sized data.
+    """XGBoost's algorithm (Chen and Guestrin, 2016), with small steps and shallow trees to suit lab-sized data.
 
-    The parameters are XGBoost's own. The target is standardised first.
+    The parameters mean what they do in XGBoost, and None is XGBoost's default. The target is standardised first.
+    Without sampling, and up to 256 values an input, the trees are the library's. Past that, the bins differ a little.
     """
 
     def __init__(
@@ -36,27 +52,40 @@ class BoostingRegressor(FormRegressor):
         self.random_state = random_state
 
     def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> TreeEnsemble:
-        settings = {name: value for name, value in self.get_params().items() if value is not None}
-        rounds, seed = settings.pop("n_estimators"), settings.pop("random_state", 0)
-        mean, spread = centre_and_spread(y)
-        # One thread: on small data XGBoost's threads spend their time waiting for each other.
-        settings |= {"nthread": 1, "seed": seed, "base_score": 0.0, "verbosity": 0}
-        rows = xgboost.DMatrix(X, (y - mean) / spread, nthread=1)
-        booster = xgboost.Booster(settings, [rows])
-        for round_ in range(rounds):  # `xgboost.train` spends a third of its time on callbacks, and on a last copy
-            booster.update(rows, round_)
-        trees = from_json(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
-        return ensemble_of([_nodes(tree) for tree in trees], float(spread), float(mean))
+        given = {name: getattr(self, name) for name in _XGBOOST_DEFAULTS}
+        settings = _XGBOOST_DEFAULTS | {name: value for name, value in given.items() if value is not None}
+        require_number("n_estimators", settings["n_estimators"], 1, whole=True)
+        require_number("learning_rate", settings["learning_rate"], 1e-12)
+        require_number("max_depth", settings["max_depth"], 0, whole=True)
+        for name in ("min_child_weight", "reg_lambda"):
+            require_number(name, settings[name], 0)
+        for name in ("subsample", "colsample_bynode"):
+            require_number(name, settings[name], 1e-12, 1)
+        growth = Growth(
+            cuts=BINNED,
+            features=max(1, int(settings["colsample_bynode"] * X.shape[1])),
+            max_depth=int(settings["max_depth"]) or len(y),
+            least_rows=max(1, math.ceil(settings["min_child_weight"])),
+            step=settings["learning_rate"],
+            penalty=settings["reg_lambda"],
+        )
+        rng, (mean, spread) = np.random.default_rng(self.random_state), centre_and_spread(y)
+        draws = draws_without_repeats(len(y), settings["subsample"], int(settings["n_estimators"]), rng)
+        bins, starts = _binned(X)
+        trees, _ = grow_trees(bins, (y - mean) / spread, np.arange(len(y)), draws, growth, rng)
+        # An input goes left if it is below the start of the next bin.
+        following = starts[trees.feature.astype(int), trees.threshold.astype(int) + 1]
+        trees = trees._replace(threshold=np.nextafter(following, np.float32(-np.inf)).astype(float))
+        return ensemble_of(trees, float(spread), float(mean))
 
 
-def _nodes(tree: dict[str, list[float]]) -> Nodes:
-    # One field holds a split's threshold and a leaf's value. XGBoost goes left only strictly below the threshold.
-    values = np.array(tree["split_conditions"], dtype=np.float32)
-    return Nodes(
-        feature=np.array(tree["split_indices"]),
-        threshold=np.nextafter(values, np.float32(-np.inf)).astype(float),
-        left=np.array(tree["left_children"]),
-        right=np.array(tree["right_children"]),
-        value=values.astype(float),
-        cover=np.array(tree["sum_hessian"]),
-    )
+def _binned(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's bin, and where each input's bins start: at every tested value or, if they are many, at quantiles."""
+    columns = X.T.astype(np.float32)
+    bins, starts = np.empty_like(columns), np.zeros((len(columns), BINS), np.float32)
+    for j, ordered in enumerate(np.sort(columns)):
+        own = np.unique(ordered)
+        if len(own) > BINS:
+            own = np.unique(ordered[np.arange(BINS) * len(ordered) // BINS])
+        bins[j], starts[j, : len(own)] = own.searchsorted(columns[j], "right") - 1, own
+    return bins.T, starts

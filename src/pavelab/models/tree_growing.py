@@ -1,4 +1,4 @@
-"""Growing regression trees by least squares: the best cuts of CART, or the random cuts of extra trees.
+"""Growing regression trees by least squares, with the cuts of CART, of extra trees or of XGBoost.
 
 A whole ensemble grows in one compiled call, from columns that are sorted once. On a lab's table, scikit-learn's sorting
 at every node and its set-up for every tree take ten times as long.
@@ -9,7 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pavelab.models.compiled import compiled
+from pavelab.models.tree_nodes import Nodes
 
+BEST, RANDOM, BINNED = range(3)
+BINS, _LEAST_GAIN = 256, 1e-6  # as in XGBoost
 _FEATURE, _THRESHOLD, _LEFT, _RIGHT, _VALUE, _COVER, _LEAST, _MOST = range(8)
 _inner = compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)  # quicker to compile, as Python never calls them
 
@@ -17,14 +20,17 @@ _inner = compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)  # quicker to 
 class Growth(NamedTuple):
     """Each node tries `features` inputs. A leaf has `least_rows` at least, each counted as often as it is drawn.
 
-    With a `step` the trees are boosted: each learns what those before it leave, and takes that share of it.
+    `cuts` is BEST, RANDOM or, for inputs that are the numbers of their bins, BINNED. With a `step` the trees are
+    boosted: each learns what those before it leave, and takes that share of it. A leaf then counts `penalty` more
+    rows, of zero.
     """
 
-    random_cuts: bool
+    cuts: int
     features: int
     max_depth: int
     least_rows: int
     step: float = 0.0
+    penalty: float = 1.0
 
 
 def draws_without_repeats(mixes: int, share: float, trees: int, rng: np.random.Generator) -> np.ndarray:
@@ -40,23 +46,24 @@ def grow_trees(
     growth: Growth,
     rng: np.random.Generator,
     signs: np.ndarray | None = None,
-) -> tuple[list[np.ndarray], np.ndarray]:
+) -> tuple[Nodes, np.ndarray]:
     """A tree for each row of `draws`, which says how often it takes each mix; and the out-of-bag predictions.
 
-    A tree has six rows, in the order of `Nodes`, and a column for each node. Inputs count in single precision,
-    so that no cut parts two values that differ by rounding error. With the best cuts, no tree falls along an input
-    whose sign is 1, or rises along one whose sign is -1.
+    Inputs count in single precision, so that no cut parts two values that differ by rounding error. With the best
+    cuts, no tree falls along an input whose sign is 1, or rises along one whose sign is -1.
     """
     columns = np.array(X.T, np.float32, order="C")
-    order = np.arange(len(y))[None] if growth.random_cuts else np.argsort(columns, axis=1, kind="stable")
+    order = np.argsort(columns, axis=1, kind="stable") if growth.cuts == BEST else np.arange(len(y))[None]
     # Made here, as each kind of array that Numba makes adds to the first run's wait.
     rows, spans = np.empty((len(order) + 1, len(y)), np.uint32), np.empty((2 * len(y), 3), np.int64)
     inputs, nodes, sums = np.arange(len(columns)), np.empty((2 * len(y), 8)), np.zeros((4, len(y)))
     # Copies, so that Numba always meets the same types, and compiles once.
     arrays = columns, order.astype(np.uint32), np.array(y), groups.astype(np.uint32), draws.astype(np.uint8)
     signs = np.zeros(len(columns)) if signs is None else np.array(signs, float)
-    trees = _grow_all(*arrays, signs, *map(int, growth[:-1]), float(growth.step), rng, rows, spans, inputs, nodes, sums)
-    return [tree.T[:_LEAST] for tree in trees], sums[2] / np.where(sums[3] > 0, sums[3], np.nan)
+    settings = *map(int, growth[:-2]), float(growth.step), float(growth.penalty)
+    trees = _grow_all(*arrays, signs, *settings, rng, rows, spans, inputs, nodes, sums, np.zeros((BINS, 2)))
+    grown = Nodes(np.array([len(tree) for tree in trees]), *np.concatenate(trees).T[:_LEAST])
+    return grown, sums[2] / np.where(sums[3] > 0, sums[3], np.nan)
 
 
 @compiled
@@ -67,17 +74,19 @@ def _grow_all(
     groups: np.ndarray,
     draws: np.ndarray,
     signs: np.ndarray,
-    random_cuts: int,
+    cuts: int,
     features: int,
     max_depth: int,
     least: int,
     step: float,
+    penalty: float,
     rng: np.random.Generator,
     rows: np.ndarray,
     spans: np.ndarray,
     inputs: np.ndarray,
     nodes: np.ndarray,
     sums: np.ndarray,
+    histogram: np.ndarray,
 ) -> list[np.ndarray]:
     """Each line of `rows` has the drawn rows, by one column's values within each node; the last line is spare.
 
@@ -99,7 +108,7 @@ def _grow_all(
         while node < count:
             start, end, depth = spans[node, 0], spans[node, 1], spans[node, 2]
             cover, mean, varies = _centre(rows[0, start:end], y, weights, pulls)
-            shrink = step * cover / (cover + 1) if step else 1.0  # a boosted leaf counts one more row, of zero
+            shrink = step * cover / (cover + penalty) if step else 1.0
             value = min(max(shrink * mean, nodes[node, _LEAST]), nodes[node, _MOST])
             best, feature, threshold, tried = -1.0, -1, 0.0, 0
             can_split, any_varies = varies and depth < max_depth and cover >= 2 * least, False
@@ -107,19 +116,20 @@ def _grow_all(
                 pick = tried + int(rng.random() * (len(inputs) - tried))
                 column, inputs[pick] = inputs[pick], inputs[tried]
                 inputs[tried], tried = column, tried + 1
-                if random_cuts:
-                    own = rows[0, start:end]
+                own = rows[column if cuts == BEST else 0, start:end]
+                if cuts == RANDOM:
                     gain, cut = _random_cut(columns[column], own, weights, pulls, cover, least, rng.random())
+                elif cuts == BINNED:
+                    gain, cut = _binned_cut(columns[column], own, y, mean * cover, least, penalty, histogram)
                 else:
-                    own = rows[column, start:end]
                     gain, cut = _best_cut(columns[column], own, weights, pulls, cover, least, signs[column])
                 any_varies |= not np.isnan(cut)
-                if gain > best:
+                if gain > best or (cuts == BINNED and gain == best and column < feature):
                     best, feature, threshold = gain, column, cut
             nodes[node, _FEATURE], nodes[node, _THRESHOLD] = feature, threshold
             nodes[node, _LEFT], nodes[node, _RIGHT], nodes[node, _VALUE], nodes[node, _COVER] = -1, -1, value, cover
             if feature >= 0:
-                for line in range(len(order)):
+                for line in range(len(order) if depth + 1 < max_depth else 1):  # a leaf needs no order
                     middle = start + _part(rows[line, start:end], columns[feature], threshold, spare)
                 spans[count, 0], spans[count, 1], spans[count, 2] = start, middle, depth + 1
                 spans[count + 1, 0], spans[count + 1, 1], spans[count + 1, 2] = middle, end, depth + 1
@@ -170,6 +180,33 @@ def _best_cut(
         if (gain > best) & (below < above) & (left >= least) & (cover - left >= least) & (sign * pull <= 0):
             best, cut = gain, (np.float64(below) + np.float64(above)) / 2
     return best, cut
+
+
+@_inner
+def _binned_cut(
+    x: np.ndarray, rows: np.ndarray, y: np.ndarray, total: float, least: int, penalty: float, histogram: np.ndarray
+) -> tuple[float, float]:
+    """XGBoost's gain for rows that are each drawn once, or -1 if nothing gains; and the last bin that goes left.
+
+    The gain has single precision, so that two inputs that part the rows alike tie. `histogram` is left empty.
+    """
+    low, high = BINS, 0
+    for row in rows:
+        place = np.uint8(x[row])
+        histogram[place, 0] += 1
+        histogram[place, 1] += y[row]
+        low, high = min(low, place), max(high, place)
+    whole = total * total / (len(rows) + penalty)
+    best, cut, count, left = whole + _LEAST_GAIN, -1, 0.0, 0.0
+    for place in range(np.uint32(low), np.uint32(high + 1)):
+        if not histogram[place, 0]:
+            continue
+        count, left = count + histogram[place, 0], left + histogram[place, 1]
+        histogram[place, 0] = histogram[place, 1] = 0
+        parts = left * left / (count + penalty) + (total - left) ** 2 / (len(rows) - count + penalty)
+        if (parts > best) & (count >= least) & (len(rows) - count >= least):
+            best, cut = parts, place
+    return float(np.float32(best - whole)) if cut >= 0 else -1.0, float(cut)
 
 
 @_inner

@@ -1,6 +1,5 @@
 """Trees as their growers give them, and as the one form that they all end in."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,12 @@ from pavelab.forms.trees import TreeEnsemble
 
 
 class Nodes(NamedTuple):
-    """A tree that rounds inputs to single precision, and goes left at or below `threshold`. A leaf leads to -1."""
+    """Trees of these `sizes`, one after another, each of which numbers its nodes from 0. A leaf leads to -1.
 
+    They round inputs to single precision, and go left at or below `threshold`.
+    """
+
+    sizes: np.ndarray
     feature: np.ndarray
     threshold: np.ndarray
     left: np.ndarray
@@ -19,10 +22,9 @@ class Nodes(NamedTuple):
     cover: np.ndarray
 
 
-def ensemble_of(trees: Sequence[Nodes], weight: float, intercept: float = 0.0) -> TreeEnsemble:
-    sizes = [len(tree.left) for tree in trees]
-    roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
-    feature, threshold, left, right, value, cover = (np.concatenate(arrays) for arrays in zip(*trees, strict=True))
+def ensemble_of(trees: Nodes, weight: float, intercept: float = 0.0) -> TreeEnsemble:
+    sizes, feature, threshold, left, right, value, cover = trees
+    roots = (np.cumsum(sizes) - sizes).astype(np.int32)
     is_split, splits, cuts = left >= 0, np.flatnonzero(left >= 0), np.zeros(len(left))
     cuts[splits] = _last_double_going_left(threshold[splits])
     shift = np.repeat(roots, sizes) * is_split

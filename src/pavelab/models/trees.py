@@ -6,7 +6,7 @@ from pavelab.forms.trees import TreeEnsemble
 from pavelab.models.base import FormRegressor
 from pavelab.models.folds import folds_by_mix
 from pavelab.models.parameters import require_number
-from pavelab.models.tree_growing import Growth, draws_without_repeats, grow_trees
+from pavelab.models.tree_growing import BEST, RANDOM, Growth, draws_without_repeats, grow_trees
 from pavelab.models.tree_nodes import Nodes, ensemble_of
 
 _MOST_LEAVES = 2000
@@ -26,15 +26,15 @@ class TreeRegressor(FormRegressor):
         require_number("min_samples_leaf", self.min_samples_leaf, 1, whole=True)
         rng, mixes = np.random.default_rng(self.random_state), np.arange(groups.max() + 1)
 
-        def grow(draws: list[np.ndarray], depth: int) -> tuple[list[np.ndarray], np.ndarray]:
-            growth = Growth(False, X.shape[1], depth, self.min_samples_leaf)
+        def grow(draws: list[np.ndarray], depth: int) -> tuple[Nodes, np.ndarray]:
+            growth = Growth(BEST, X.shape[1], depth, self.min_samples_leaf)
             return grow_trees(X, y, groups, np.array(draws), growth, rng)
 
         self.depth_ = self.max_depth or _DEPTHS[0]
         if self.max_depth is None and groups.any():
             folds = [np.bincount(training, minlength=len(mixes)) for training, _ in folds_by_mix(mixes, 5, rng)]
             self.depth_ = min(_DEPTHS, key=lambda depth: np.sum((grow(folds, depth)[1] - y) ** 2))
-        return ensemble_of([Nodes(*grow([np.ones_like(mixes)], self.depth_)[0][0])], 1)
+        return ensemble_of(grow([np.ones_like(mixes)], self.depth_)[0], 1)
 
 
 class ForestRegressor(FormRegressor):
@@ -90,10 +90,10 @@ class ForestRegressor(FormRegressor):
             samples = rng.integers(mixes, size=(self.n_estimators, mixes), dtype=np.int32)
             draws = np.array([np.bincount(sample, minlength=mixes) for sample in samples], np.uint8)
         growth = Growth(
-            random_cuts=bool(self.extra),
+            cuts=RANDOM if self.extra else BEST,
             features=max(1, int(self.max_features * X.shape[1])),
             max_depth=self.max_depth or len(y),
             least_rows=max(self.min_samples_leaf, round(len(y) / _MOST_LEAVES / 1.5)),
         )
         trees, self.out_of_bag_ = grow_trees(X, y, groups, draws, growth, rng)
-        return ensemble_of([Nodes(*tree) for tree in trees], 1 / len(trees))
+        return ensemble_of(trees, 1 / self.n_estimators)

@@ -62,7 +62,7 @@ def _forms(fitted: Any, X: np.ndarray) -> Iterator[AnyForm]:
     *steps, last = [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
     if isinstance(last, DecisionTreeRegressor | RandomForestRegressor | ExtraTreesRegressor) and not steps:
         trees = getattr(last, "estimators_", [last])
-        yield ensemble_of([_nodes(tree.tree_) for tree in trees], 1 / len(trees))
+        yield ensemble_of(_nodes([tree.tree_ for tree in trees]), 1 / len(trees))
     elif all(isinstance(step, _LINEAR_STEPS) and not getattr(step, "clip", False) for step in steps):
         # Where the steps send the origin, and a stride along each input.
         strides = centre_and_spread(X)[1]
@@ -76,6 +76,7 @@ def _forms(fitted: Any, X: np.ndarray) -> Iterator[AnyForm]:
             yield Blend(parts=(Part(weight=1, form=linear, link="exp"),))
 
 
-def _nodes(tree: Any) -> Nodes:
-    children = tree.children_left, tree.children_right
-    return Nodes(tree.feature, tree.threshold, *children, tree.value.ravel(), tree.weighted_n_node_samples)
+def _nodes(trees: list[Any]) -> Nodes:
+    fields = ("feature", "threshold", "children_left", "children_right", "value", "weighted_n_node_samples")
+    joined = (np.concatenate([getattr(tree, field) for tree in trees], axis=None) for field in fields)
+    return Nodes(np.array([tree.node_count for tree in trees]), *joined)

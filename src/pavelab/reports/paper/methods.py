@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Iterator, Sequence
-from importlib.metadata import distributions, version
+from importlib.metadata import version
 
 import numpy as np
 
@@ -159,8 +159,6 @@ def _explanations(comparison: Comparison, explanations: Sequence[Explanation]) -
 
 def _software(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
     libraries = [f"{title} {version(name)}" for name, title in _LIBRARIES.items()]
-    # Its distribution's name differs between platforms.
-    libraries += [f"XGBoost {d.version}" for name in ("xgboost-cpu", "xgboost") for d in distributions(name=name)][:1]
     yield f"The work was done with pavelab {version('pavelab')} on Python {platform.python_version()}, "
     yield f"with scikit-learn {version('scikit-learn')}"
     yield ("pedregosa2011",)
