@@ -70,7 +70,7 @@ def test_no_process_is_left_behind(tmp_path, blow, message):
 def test_a_worker_ends_with_its_parent_where_the_parents_id_never_changes():
     """As on Windows, where a launcher also stands between the two."""
     parent = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
-    code = f"from pavelab.validation.parallel import _end_with; _end_with({parent.pid}); print(flush=True); input()"
+    code = f"from pavelab.validation.processes import _end_with; _end_with({parent.pid}); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         worker.stdout.readline()
         assert worker.poll() is None

@@ -16,6 +16,7 @@ from pavelab.results import Result, plain
 
 if TYPE_CHECKING:
     from pavelab.reports.document import Document, Grid
+    from pavelab.validation.parallel import Workers
 
 # A request to end, a terminal that is closed, and Ctrl+Break on Windows.
 _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
@@ -39,7 +40,13 @@ def _as_typed(name: str, value: Any) -> str:
 
 
 def deliver_result(
-    result: Result, *, folder: Path | None, as_json: bool, figures: str | None = None, **more: Any
+    result: Result,
+    *,
+    folder: Path | None,
+    as_json: bool,
+    figures: str | None = None,
+    workers: "Workers | None" = None,
+    **more: Any,
 ) -> None:
     """`deliver` a result with the files that its own `save` writes. `more` joins its JSON."""
     deliver(
@@ -51,6 +58,7 @@ def deliver_result(
         name=result._name(),
         figures=figures,
         extra_files=result._other_files(folder) if folder else None,
+        workers=workers,
     )
 
 
@@ -64,6 +72,7 @@ def deliver(
     name: str | None = None,
     figures: str | None = None,
     extra_files: Mapping[Path, bytes] | None = None,
+    workers: "Workers | None" = None,
 ) -> None:
     """Write the document into `folder` (None writes nothing), then print its brief blocks or, as JSON, `summary`."""
     document = document.worded(worded)
@@ -73,7 +82,7 @@ def deliver(
         else:
             from pavelab.reports.folder import save_report
 
-            files, earlier = save_report(document, folder, name, figures, extra_files, inputs)
+            files, earlier = save_report(document, folder, name, figures, extra_files, inputs, workers)
     if as_json:
         print_json({**summary, "files": files, "earlier": earlier})
         return

@@ -192,18 +192,17 @@ def _binned_cut(
     """
     low, high = BINS, 0
     for row in rows:
-        place = np.uint8(x[row])
+        place = int(np.uint8(x[row]))  # unsigned, or each look-up would test for a negative index
         histogram[place, 0] += 1
         histogram[place, 1] += y[row]
         low, high = min(low, place), max(high, place)
     whole = total * total / (len(rows) + penalty)
     best, cut, count, left = whole + _LEAST_GAIN, -1, 0.0, 0.0
-    for place in range(np.uint32(low), np.uint32(high + 1)):
-        if not histogram[place, 0]:
-            continue
+    for place in range(low, high + 1):
         count, left = count + histogram[place, 0], left + histogram[place, 1]
         histogram[place, 0] = histogram[place, 1] = 0
-        parts = left * left / (count + penalty) + (total - left) ** 2 / (len(rows) - count + penalty)
+        before, after = count + penalty, len(rows) - count + penalty
+        parts = (left * left * after + (total - left) ** 2 * before) / (before * after)
         if (parts > best) & (count >= least) & (len(rows) - count >= least):
             best, cut = parts, place
     return float(np.float32(best - whole)) if cut >= 0 else -1.0, float(cut)

@@ -6,15 +6,13 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from joblib import cpu_count
 from matplotlib.figure import Figure
 
 from pavelab.errors import PavelabError
 from pavelab.files import PathLike
 from pavelab.reports.document import Block, Bullets, Chart, Code, Document, Facts, Grid, Paragraph, Verdict
-from pavelab.reports.plotting import VERMILION, render
+from pavelab.reports.plotting import VERMILION
 from pavelab.studies.study import Setting, Study
-from pavelab.validation.parallel import Workers
 
 TITLES = {
     "marshall": "Prediction of Marshall Stability and Marshall Flow of Asphalt Pavements Using Supervised Machine "
@@ -30,7 +28,6 @@ TITLES = {
 }
 
 _USELESS_R2 = 0.2
-_CHARTS_WORTH_WORKERS = 16  # fewer are drawn before a new process would have started
 _VERDICTS = {
     "published": Verdict(
         "The paper's study, on the paper's own table.",
@@ -111,18 +108,6 @@ def study_document(study: Study, command: str = "") -> Document:
     name = study.name.upper() if len(study.name) == 3 else study.name.replace("marshall", "Marshall")
     title = f"The {name} paper, reproduced" + (" on simulated data" if study.data == "simulated" else "")
     return Document(title, f"“{TITLES[study.name]}”, on {study.origin}", [*_verdicts(study), *blocks])
-
-
-def with_figures_drawn(document: Document, jobs: int | None) -> Document:
-    """A study has dozens of figures, and its worker processes are still there to share them."""
-    charts = {place: block for place, block in enumerate(document.blocks) if isinstance(block, Chart)}
-    count = jobs or cpu_count()
-    if len(charts) < _CHARTS_WORTH_WORKERS or count == 1:
-        return document
-    shares = [list(charts)[start::count] for start in range(count)]
-    images = Workers(count).run(lambda share: {place: render(charts[place].draw) for place in shares[share]}, count)
-    drawn = {place: replace(charts[place], svg=svg) for share in images for place, svg in share.items()}
-    return replace(document, blocks=[drawn.get(place, block) for place, block in enumerate(document.blocks)])
 
 
 def _verdicts(study: Study) -> list[Verdict]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
 from pavelab.columns import read
 from pavelab.explain import Explanation, explain
@@ -25,6 +25,7 @@ from pavelab.reports.explanation import explanation_document
 from pavelab.results import Result
 from pavelab.tables import Table
 from pavelab.validation.parallel import Workers
+from pavelab.validation.processes import spare_cores
 from pavelab.validation.scores import all_scores
 from pavelab.validation.splits import Scheme, scheme
 
@@ -129,12 +130,13 @@ class Setting:
     def on_every_core(self) -> "Setting":
         """For a study of many long steps: the workers start at once, and take the short steps too."""
         workers = self.workers or Workers()
-        return self if workers.jobs or workers.scheduler else replace(self, workers=replace(workers, jobs=cpu_count()))
+        if workers.jobs or workers.scheduler:
+            return self
+        return replace(self, workers=replace(workers, helpers=spare_cores()))
 
     def side_by_side(self, step: Callable[..., Any], arguments: Sequence[tuple]) -> list[Any]:
-        """`step` on each tuple of arguments, on the workers. The results are not plain data, so none is saved."""
-        workers = replace(self.workers or Workers(), checkpoint=None)
-        return workers.run(lambda number: step(*arguments[number]), len(arguments), self.progress)
+        """`step` on each tuple of arguments, on the workers."""
+        return (self.workers or Workers()).side_by_side([partial(step, *each) for each in arguments], self.progress)
 
     def explained(self, fits: Sequence[tuple[Dataset, str]]) -> list[Explanation]:
         """Each learner fitted on all the rows of its dataset, as `pavelab fit` would, and explained."""

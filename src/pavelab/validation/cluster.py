@@ -5,7 +5,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from pavelab.errors import PavelabError, mention
-from pavelab.validation.work import Finished, Work, numbered
+from pavelab.validation.work import Finished, Work, run_batch
 
 _PATIENCE_SECONDS = 15
 _BATCHES_A_WORKER = 16
@@ -24,7 +24,7 @@ def on_cluster(work: Work, tasks: list[int], address: str) -> Finished:
         # A task's result can be made again when its worker is lost; data that were scattered cannot.
         shared = client.submit(list, [work], pure=False)
         batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-        futures = [client.submit(_run_batch, shared, batch, pure=False) for batch in batches]
+        futures = [client.submit(_run_shared, shared, batch, pure=False) for batch in batches]
         try:
             for future in as_completed(futures, loop=client.loop):
                 yield from future.result()
@@ -34,8 +34,8 @@ def on_cluster(work: Work, tasks: list[int], address: str) -> Finished:
             ) from error
 
 
-def _run_batch(shared: list[Work], tasks: list[int]) -> list[tuple[int, Any]]:
-    return [numbered(shared[0], task) for task in tasks]
+def _run_shared(shared: list[Work], tasks: list[int]) -> list[tuple[int, Any]]:
+    return run_batch(shared[0], tasks)
 
 
 def _connect(address: str) -> Any:

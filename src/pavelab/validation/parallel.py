@@ -1,38 +1,39 @@
 """Numbered tasks on this machine's cores or on a Dask cluster. Where a task runs never changes its result."""
 
-import os
-import signal
-import threading
 import time
-import warnings
-from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, replace
 from typing import Any
 
-import psutil
-from joblib import Parallel, cpu_count, delayed
+from joblib import effective_n_jobs
 
 from pavelab.errors import PavelabError
 from pavelab.models.threads import one_blas_thread
 from pavelab.progress import Progress
 from pavelab.validation.checkpoint import Checkpoint
 from pavelab.validation.cluster import on_cluster
-from pavelab.validation.work import Finished, Work, numbered
+from pavelab.validation.processes import end_processes, spare_cores
+from pavelab.validation.sharing import Sharing
+from pavelab.validation.work import Finished, Work
 
 # A worker takes a second or two to import its libraries, so a short job is done sooner without any.
 _TRIAL_SECONDS = 0.5
-_WORTH_WORKERS_SECONDS = 4.0
+_WORTH_WORKERS_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
 class Workers:
-    """`jobs` processes (by default one a core, if the job is long enough) or the Dask scheduler at that address."""
+    """`jobs` worker processes, or the Dask scheduler at that address.
+
+    With neither, this process does the tasks. It has that many `helpers` from the start, and one on every other core
+    if the job proves long.
+    """
 
     jobs: int | None = None
     scheduler: str | None = None
     checkpoint: Checkpoint | None = None
+    helpers: int = 0
 
     @property
     def resumed(self) -> int:
@@ -57,48 +58,26 @@ class Workers:
                         progress((found_done + done) / count, f"{found_done + done} of {count} fits{left}")
             return [results[task] for task in range(count)]
 
+    def side_by_side(self, steps: Sequence[Callable[[], Any]], progress: Progress | None = None) -> list[Any]:
+        """What each step returns. It need not be plain data, as none is saved."""
+        return replace(self, checkpoint=None).run(lambda number: steps[number](), len(steps), progress)
+
     def _finished(self, work: Work, tasks: list[int]) -> Finished:
         if self.scheduler is not None:
             yield from on_cluster(work, tasks, self.scheduler)
             return
-        jobs, start, done = self.jobs or cpu_count(), time.monotonic(), 0
-        with one_blas_thread():
-            while done < len(tasks):
-                spent, left = time.monotonic() - start, len(tasks) - done
-                is_long = done and spent > _TRIAL_SECONDS and spent * left / done > _WORTH_WORKERS_SECONDS
-                if min(jobs, left) > 1 and (self.jobs or is_long):
-                    yield from _in_processes(work, tasks[done:], jobs)
-                    return
-                yield tasks[done], work(tasks[done])
-                done += 1
-
-
-def _in_processes(work: Work, tasks: Sequence[int], jobs: int) -> Finished:
-    pool = Parallel(jobs, "loky", return_as="generator_unordered", initializer=_end_with, initargs=(os.getpid(),))
-    finished = pool(delayed(numbered)(work, task) for task in tasks)
-    try:
-        for result in finished:  # noqa: UP028  (`yield from` would close it before the warning is silenced)
-            yield result
-    except BrokenExecutor as error:
-        raise PavelabError(
-            "A worker process was killed, perhaps for want of memory. "
-            "Run the same command again to go on from here, with fewer `jobs` if it recurs."
-        ) from error
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib remarks on the tasks that it cancels
-            finished.close()
-
-
-def _end_with(parent: int) -> None:
-    """Run in each worker: leave Ctrl-C to the parent, and end if the parent is killed before it can end its workers."""
-
-    def watch() -> None:
-        # Not `os.getppid`: on Windows it never changes, and a launcher may stand between the two.
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+        sharing, start, on_trial = Sharing(work, tasks), time.monotonic(), self.jobs is None
+        jobs = effective_n_jobs(self.jobs or 1) if len(tasks) > 1 else 1
+        try:
+            sharing.enlist(jobs if jobs > 1 else self.helpers)
+            with one_blas_thread():
+                while sharing.left:
+                    yield from sharing.step(here=jobs == 1)
+                    spent, left = time.monotonic() - start, sharing.left
+                    is_long = spent > _TRIAL_SECONDS and spent * left > _WORTH_WORKERS_SECONDS * (len(tasks) - left)
+                    if on_trial and is_long and left > 1:
+                        sharing.enlist(spare_cores())
+                        on_trial = False
+        finally:
+            if sharing.left and sharing.workers:
+                end_processes()

@@ -9,6 +9,6 @@ Work = Callable[[int], Any]
 Finished = Generator[tuple[int, Any], None, None]
 
 
-def numbered(work: Work, task: int) -> tuple[int, Any]:
+def run_batch(work: Work, tasks: list[int]) -> list[tuple[int, Any]]:
     with one_blas_thread():
-        return task, work(task)
+        return [(task, work(task)) for task in tasks]

@@ -44,7 +44,6 @@ def command(
     """
     from pavelab.files import refuse_overwriting
     from pavelab.reports.commands import command_line, repeated
-    from pavelab.studies.reproduce import reproduce, study_document, study_summary, with_figures_drawn
 
     assert folder is not None
     name = f"reproduce-{study}"
@@ -54,18 +53,21 @@ def command(
     chosen = {"runs": runs, "group": group, "source": source, "seed": seed}
     chosen |= {"stress_unit": stress_unit, "modulus_unit": modulus_unit}
     words = [word for option, value in chosen.items() for word in repeated(flag(option), [value])] + read_as.arguments()
-    with resumable(folder, jobs, scheduler) as workers:
+    with resumable(folder, jobs, scheduler, [f"pavelab.studies.{study}"]) as workers:
+        from pavelab.studies.reproduce import reproduce, study_document, study_summary
+
         with progress_bar() as progress:
             result = reproduce(
                 study, file, sheet=read_as.sheet, reading=reading, workers=workers, progress=progress, **chosen
             )
         document = study_document(result, command_line("reproduce", study, *([file] if file else []), *words))
         deliver(
-            with_figures_drawn(document, jobs),
+            document,
             study_summary(result),
             folder=folder,
             as_json=as_json,
             inputs=[file],
             name=name,
             figures=figures,
+            workers=workers,
         )

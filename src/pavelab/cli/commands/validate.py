@@ -26,12 +26,15 @@ def command(
     Example: pavelab validate examples/sma.csv -t "MS (kN)" --model svr --model gp --runs 200
     """
     from pavelab.files import refuse_overwriting
-    from pavelab.fitting.validate import validate
 
     assert folder is not None
     edited = ("paper/paper.tex", "paper/methods.tex", "paper/paper.docx") if given.get("paper") else ()
     refuse_overwriting([folder / name for name in ("validate.html", "validate.xlsx", *edited)], [file])
-    with resumable(folder, jobs, scheduler) as workers:
+    with resumable(folder, jobs, scheduler, ["pavelab.fitting.validate", "pavelab.reports.validation"]) as workers:
+        from pavelab.fitting.validate import validate
+
         with progress_bar() as progress:
             comparison = validate(file, given.pop("target", ()), **given, workers=workers, progress=progress)
-        deliver_result(comparison, folder=folder, as_json=as_json, figures=figures, resumed_fits=workers.resumed)
+        deliver_result(
+            comparison, folder=folder, as_json=as_json, figures=figures, workers=workers, resumed_fits=workers.resumed
+        )
