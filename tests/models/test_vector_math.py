@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pavelab.forms.expression import OPERATORS
-from pavelab.models.mep.genes import _compute
+from pavelab.models.mep.gene_rows import compute
 from pavelab.models.mep.intervals import CODES
 
 
@@ -12,7 +12,7 @@ def test_the_searchs_functions_agree_with_numpy_also_where_they_are_undefined(na
     numbers = np.r_[rng.normal(size=200) * 10.0 ** rng.integers(-3, 4, 200), 0, 1, 2, 3, -1, -2, -3, 0.5]
     values = np.array([*np.reshape(np.meshgrid(numbers, numbers), (2, -1)), np.zeros(len(numbers) ** 2)], np.float32)
     values[0, :3] = [np.nan, np.inf, -np.inf] if name != "pow" else np.nan
-    _compute(CODES[name], values, 0, 1, 2)
+    compute(CODES[name], values, 0, 1, 2, values.shape[1])
     with np.errstate(all="ignore"):
         expected = OPERATORS[name].function(*values[: OPERATORS[name].arity].astype(float))
         usual = ~((np.abs(expected) > 1e37) & (np.abs(expected) < 1e39))  # where single precision is about to end

@@ -28,10 +28,10 @@ def evolve(terminals: np.ndarray, task: Task, breeding: Breeding, rng: np.random
     """
     work = Workspace.empty(terminals, breeding.genes, task.max_size)
     pool = np.full((breeding.population + 2, breeding.genes, 3), TERMINAL, dtype=np.int32)
-    _breed(pool, np.empty(breeding.population), task, breeding, work, rng)
+    _breed(pool, np.empty(breeding.population), task.padded(), breeding, work, rng)
     errors = work.best["error"]
-    sizes = 1 + np.flatnonzero(errors[1:] < np.minimum.accumulate(errors)[:-1])
-    sizes = sizes[np.argsort(errors[sizes] + task.parsimony * sizes, kind="stable")]
+    sizes = 1 + np.flatnonzero(errors[1:] < errors[:-1])
+    sizes = sizes[np.argsort(np.log(errors[sizes]) + task.parsimony * sizes, kind="stable")]
     return [work.best_chromosomes[size, : work.best["gene"][size] + 1] for size in sizes]
 
 
@@ -62,7 +62,7 @@ def _breed(
         for child in range(population, population + (1 if founding else 2)):
             chromosome, probability = pool[child], 1.0 if founding else breeding.mutation_probability
             _mutate(chromosome, probability, breeding.operators, task.inputs, len(task.box), rng)
-            score = fitness(chromosome, task, work, rng)
+            score = fitness(chromosome, task, work, rng, np.inf if founding else scores[worst])
             if score < best_score:
                 best_child, best_score = child, score
 
@@ -95,9 +95,9 @@ def _mutate(
     rng: np.random.Generator,
 ) -> None:
     """Draw each gene's symbol and each of its two pointers afresh, each with that probability."""
-    place, rate = -1, -np.log1p(-probability)
-    while rate > 0:
-        place += 1 + int(min(-np.log(1 - rng.random()) / rate, 1e9))  # the gaps between mutations are geometric
+    place, spacing = -1, -1 / np.log1p(-probability)
+    while probability > 0:
+        place += 1 + int(min(-np.log(1 - rng.random()) * spacing, 1e9))  # the gaps between mutations are geometric
         gene, part = place // 3, place % 3
         if gene >= len(chromosome):
             return

@@ -1,9 +1,8 @@
 """Scoring every gene of a chromosome, compiled.
 
-A gene is (operator, a, b), where a and b are earlier genes, or (TERMINAL, which input or constant, unused). Three
-things make this quick. Each gene's expression has a hash, and its error is remembered under that hash, so only what is
-new in an offspring is computed. A gene that is too long or may have a pole is replaced before any row is touched. And
-the rows are in single precision, which is enough to rank candidates; what is kept is fitted again in double precision.
+A gene is (operator, a, b), where a and b are earlier genes, or (TERMINAL, which input or constant, unused). Only the
+genes that are not in `Memory` are scored, and one that is too long or may have a pole is replaced before any row is
+touched. The rows are in single precision, which is enough to rank candidates; what is kept is fitted again in double.
 """
 
 from typing import NamedTuple
@@ -11,15 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from pavelab.models.compiled import compiled
-from pavelab.models.mep.intervals import ADD, COS, DIV, EXP, LOG, MUL, POW, SQRT, SUB, TAN, operator_range
-from pavelab.models.vector_math import exp, log, power, sin
+from pavelab.models.mep.gene_rows import compute, misses, moments, project_out, spanned
+from pavelab.models.mep.intervals import DIV, MUL, POW, SQRT, operator_range
+from pavelab.models.mep.memory import LANES, Memory, empty_rows, hash_of, place_of
 
 TERMINAL = -1
 #: How many standard deviations from its mean a term may reach inside the box. More means a spike between the rows.
 REACH = 25.0
-_REMEMBERED = 2**16
 _INPUT_SHARE = 0.85
-_NEEDS_VALUES, _NEEDS_ERROR = 1, 2
+# Numba counts references to arrays, at some cost, around calls to functions that branch. So the loops over genes are
+# written out, and call only what is inlined, simple or seldom needed.
+_inlined = compiled(forceinline=True)
+_GENE = np.dtype([("hash", "u8"), ("place", "u4"), ("new", "u4"), ("pending", "u4")], align=True)
 
 
 class Task(NamedTuple):
@@ -40,26 +42,29 @@ class Task(NamedTuple):
     max_size: int
     parsimony: float
 
+    def padded(self) -> "Task":
+        """The same task, quicker to score: zeros fill its rows out to the length of those in `Memory`."""
+        rows = len(self.target)
+        padded = empty_rows(1 + len(self.basis), rows)
+        padded[0, :rows], padded[1:, :rows], padded[:, rows:] = self.target, self.basis, 0
+        return self._replace(target=padded[0], basis=padded[1:])
+
 
 class Workspace(NamedTuple):
     """The arrays that scoring works in, and what it keeps from one chromosome to the next."""
 
-    values: np.ndarray  #: a row for each terminal, then one for each gene, then a spare one
-    facts: np.ndarray  #: a record for each gene of the chromosome in hand
-    memory: np.ndarray  #: errors by hash
-    best: np.ndarray  #: for each size, the least error so far and which gene had it
+    rows: int
+    memory: Memory
+    genes: np.ndarray  #: for the chromosome in hand: each gene's hash and place, a list of the new ones, and a stack
+    best: np.ndarray  #: for each size, the least squared error so far at that size or less, and which gene had it
     best_chromosomes: np.ndarray
 
     @classmethod
     def empty(cls, terminals: np.ndarray, genes: int, max_size: int) -> "Workspace":
-        values = np.empty((len(terminals) + genes + 1, terminals.shape[1]), dtype=np.float32)
-        values[: len(terminals)] = terminals
-        remembered = [("hash", "u8"), ("error", "f8")]
-        facts = [*remembered, ("low", "f8"), ("high", "f8"), ("length", "i8"), ("row", "i8"), ("needs", "i8")]
         best = np.zeros(max_size + 1, [("error", "f8"), ("gene", "i8")])
         best["error"] = np.inf
         chromosomes = np.zeros((max_size + 1, genes, 3), dtype=np.int32)
-        return cls(values, np.zeros(genes, facts), np.zeros(_REMEMBERED, remembered), best, chromosomes)
+        return cls(terminals.shape[1], Memory.empty(terminals, genes), np.zeros(genes, _GENE), best, chromosomes)
 
 
 @compiled
@@ -71,60 +76,131 @@ def random_terminal(draw: float, inputs: int, terminals: int) -> int:
 
 
 @compiled
-def fitness(chromosome: np.ndarray, task: Task, work: Workspace, rng: np.random.Generator) -> float:
-    """The fitness of the chromosome's best gene. Genes that are not allowed become terminals."""
-    facts, memory, values = work.facts, work.memory, work.values
-    inputs, terminals = task.inputs, len(task.box)
+def fitness(
+    chromosome: np.ndarray, task: Task, work: Workspace, rng: np.random.Generator, bar: float = np.inf
+) -> float:
+    """The fitness of the chromosome's best gene. Genes that are not allowed become terminals.
+
+    A fitness above `bar` may come out lower than it is, though still above. So the bar must never rise between calls.
+    """
+    new = _look_up(chromosome, task, work.memory, work.genes, rng)
+    if task.scaling:
+        _score_scaled(chromosome, new, task, work)
+    else:
+        _score_plain(chromosome, new, task, work, np.exp(bar))
+    least = np.inf
     for gene in range(len(chromosome)):
-        own, op, a = facts[gene], chromosome[gene, 0], chromosome[gene, 1]
+        cost = work.memory.records[work.genes[gene].place].cost
+        least = cost if cost < least else least
+    return np.log(least)
+
+
+@_inlined
+def _look_up(chromosome: np.ndarray, task: Task, memory: Memory, genes: np.ndarray, rng: np.random.Generator) -> int:
+    """Find or make each gene's place in memory, and list the genes that are new there. Returns how many those are."""
+    hashes, records, terminals = memory.hashes, memory.records, len(task.box)
+    now, new = records[genes[0].place].met + 1, 0
+    for gene in range(len(chromosome)):
+        op, place, is_new = chromosome[gene, 0], np.uint32(chromosome[gene, 1]), False
         if op != TERMINAL:
-            first, second = facts[a], facts[chromosome[gene, 2] if op < SQRT else a]
-            is_constant = inputs <= first.row < terminals, inputs <= second.row < terminals
-            if not task.allow_poles:
-                own.low, own.high = operator_range(op, first.low, first.high, second.low, second.high)
-            own.length = _size(op, first.length, second.length, is_constant[0], is_constant[1], task.scaling)
-            own.hash, own.row = _hash(op, first.hash, second.hash), terminals + gene
-            is_finite = task.allow_poles or own.high - own.low < 1e18
-            if own.length > task.max_size or not is_finite or (is_constant[0] and is_constant[1]):
-                op, a = TERMINAL, random_terminal(rng.random(), inputs, terminals)
-                chromosome[gene, 0], chromosome[gene, 1] = op, a
+            a, b = genes[place], genes[np.uint32(chromosome[gene, 1 + (op < SQRT)])]
+            key = hash_of(op, a.hash, b.hash)
+            place = place_of(key, hashes, records, terminals, now)
+            is_new = hashes[place] != key
+            if is_new:
+                constants = task.inputs <= a.place < terminals, task.inputs <= b.place < terminals
+                first, second, own = records[a.place], records[b.place], records[place]
+                length, low, high = _size(op, first.length, second.length, *constants, task.scaling), 0.0, 0.0
+                if not task.allow_poles:
+                    low, high = operator_range(op, first.low, first.high, second.low, second.high)
+                if length <= task.max_size and high - low < 1e18 and not (constants[0] and constants[1]):
+                    hashes[place], own.low, own.high, own.length, own.filled = key, low, high, length, 0
+                else:
+                    op, place = TERMINAL, np.uint32(random_terminal(rng.random(), task.inputs, terminals))
+                    chromosome[gene, 0], chromosome[gene, 1] = op, place
         if op == TERMINAL:
-            own.low, own.high, own.length, own.row = task.box[a, 0], task.box[a, 1], 1, a
-            own.hash = _hash(op, np.uint64(a + 2), np.uint64(0))
-        known = memory[own.hash % np.uint64(_REMEMBERED)]
-        own.error, own.needs = known.error, 0 if known.hash == own.hash else _NEEDS_ERROR
+            key, is_new = hashes[place], records[place].met == 0
+            records[place].low, records[place].high = task.box[place, 0], task.box[place, 1]
+        genes[gene].hash, genes[gene].place, genes[new].new, records[place].met = key, place, gene, now
+        new += is_new
+    return new
 
-    for gene in range(len(chromosome) - 1, 0, -1):
-        if facts[gene].needs and chromosome[gene, 0] != TERMINAL:
-            for part in range(1, 3 if chromosome[gene, 0] < SQRT else 2):
-                facts[chromosome[gene, part]].needs |= _NEEDS_VALUES
 
-    fittest = np.inf
-    for gene in range(len(chromosome)):
-        own, op = facts[gene], chromosome[gene, 0]
-        if own.needs and op != TERMINAL:
-            _compute(op, values, facts[chromosome[gene, 1]].row, facts[chromosome[gene, 2]].row, own.row)
-        if own.needs & _NEEDS_ERROR:
-            own.error = _log_error(task, values, own.row, own.low, own.high)
-            known, best = memory[own.hash % np.uint64(_REMEMBERED)], work.best[own.length]
-            known.hash, known.error = own.hash, own.error
-            if own.error < best.error:
-                best.error, best.gene = own.error, gene
-                for earlier in range(gene + 1):
-                    for part in range(3):
-                        work.best_chromosomes[own.length, earlier, part] = chromosome[earlier, part]
-        fittest = min(fittest, own.error + task.parsimony * own.length)
-    return fittest
+@_inlined
+def _score_plain(chromosome: np.ndarray, new: int, task: Task, work: Workspace, bar: float) -> None:
+    """Most new genes miss by so much on their first rows that, were the rest exact, they would still be of no use."""
+    records, values = work.memory.records, work.memory.values
+    for position in range(new):
+        gene = work.genes[position].new
+        place = work.genes[gene].place
+        for count in (LANES, values.shape[1]):
+            _fill(chromosome, gene, count, records, values, work.genes)
+            error = misses(values, place, 1.0, task.target, min(count, work.rows), task.absolute_error)
+            error = (error * (1 / work.rows) + 1e-30) ** (2 if task.absolute_error else 1)
+            if not error <= max(bar, work.best[records[place].length].error):
+                break
+        if _noted(records[place], error, task.parsimony, work.best):
+            _keep(chromosome, gene, records[place].length, error, work)
+
+
+@_inlined
+def _score_scaled(chromosome: np.ndarray, new: int, task: Task, work: Workspace) -> None:
+    """A gene's error is infinite if it is flat, has a spike, or adds nothing to the basis."""
+    records, values, rows = work.memory.records, work.memory.values, work.rows
+    for position in range(new):
+        gene = work.genes[position].new
+        place = work.genes[gene].place
+        own, error = records[place], np.inf
+        _fill(chromosome, gene, values.shape[1], records, values, work.genes)
+        mean, squares, covariance = moments(values, place, task.target, rows)
+        varies = squares > 1e-8 * rows * mean * mean  # by more than rounding error
+        if varies and (task.allow_poles or max(own.high - mean, mean - own.low) ** 2 * rows <= REACH**2 * squares):
+            novel = squares - spanned(values, place, mean, task.basis)
+            if novel > 1e-4 * squares and task.absolute_error:
+                project_out(values, place, mean, task.basis, len(records))
+                error = (misses(values, len(records), covariance / novel, task.target, rows, True) / rows + 1e-4) ** 2
+            elif novel > 1e-4 * squares:
+                error = max(1 - float(covariance / novel * covariance) * (1 / rows), 1e-5)
+        if _noted(own, error, task.parsimony, work.best):
+            _keep(chromosome, gene, own.length, error, work)
+
+
+@_inlined
+def _noted(own: np.record, error: float, parsimony: float, best: np.ndarray) -> bool:
+    """Note an expression's cost. True if none as short has done as well."""
+    own.cost = error * np.exp(parsimony * own.length) if parsimony else error
+    return error < best[own.length].error
+
+
+@_inlined
+def _fill(
+    chromosome: np.ndarray, gene: int, count: int, records: np.ndarray, values: np.ndarray, genes: np.ndarray
+) -> None:
+    """Compute the gene's first `count` values, after those of its operands that are not yet known."""
+    genes[0].pending, depth = gene, 0 if records[genes[gene].place].filled < count else -1
+    while depth >= 0:
+        top = genes[depth].pending
+        op, a = chromosome[top, 0], np.uint32(chromosome[top, 1])
+        b = np.uint32(chromosome[top, 1 + (op < SQRT)])
+        first, second, out = genes[a].place, genes[b].place, genes[top].place
+        has_a, has_b = records[first].filled >= count, records[second].filled >= count
+        if has_a & has_b:
+            compute(op, values, first, second, out, count)
+            records[out].filled = count
+            depth -= 1
+        else:
+            depth += 1
+            genes[depth].pending = b if has_a else a
 
 
 @compiled
-def _hash(op: int, first: np.uint64, second: np.uint64) -> np.uint64:
-    if (op == ADD or op == MUL) and first > second:  # noqa: SIM109 (`in` takes long to compile)
-        first, second = second, first
-    bits = first + np.uint64(3) * second + np.uint64(op)  # then SplitMix64's finaliser
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+def _keep(chromosome: np.ndarray, gene: int, length: int, error: float, work: Workspace) -> None:
+    work.best[length].gene = gene
+    for size in range(length, len(work.best)):
+        work.best[size].error = min(work.best[size].error, error)
+    for earlier in range(gene + 1):
+        for part in range(3):
+            work.best_chromosomes[length, earlier, part] = chromosome[earlier, part]
 
 
 @compiled
@@ -138,81 +214,3 @@ def _size(op: int, a: int, b: int, constant_a: bool, constant_b: bool, scaling: 
     if op == POW:
         return size + 4 * (not constant_b) - 2 * constant_a
     return size + 2 * (not constant_a and not constant_b)
-
-
-@compiled(fastmath={"contract"})
-def _compute(op: int, values: np.ndarray, a: int, b: int, out: int) -> None:
-    # A loop for each operator, so that the compiler turns it into vector instructions.
-    rows = values.shape[1]
-    if op <= SUB:
-        sign = np.float32(1 if op == ADD else -1)
-        for i in range(rows):
-            values[out, i] = values[a, i] + sign * values[b, i]
-    elif op == MUL:
-        for i in range(rows):
-            values[out, i] = values[a, i] * values[b, i]
-    elif op == DIV:
-        for i in range(rows):
-            values[out, i] = values[a, i] / values[b, i]
-    elif op == SQRT:
-        for i in range(rows):
-            values[out, i] = np.sqrt(values[a, i])
-    elif op == EXP:
-        for i in range(rows):
-            values[out, i] = exp(values[a, i])
-    elif op == LOG:
-        for i in range(rows):
-            values[out, i] = log(values[a, i])
-    elif op == POW:
-        for i in range(rows):
-            values[out, i] = power(values[a, i], values[b, i])
-    elif op == TAN:
-        for i in range(rows):
-            values[out, i] = sin(values[a, i], 0) / sin(values[a, i], 1)
-    else:
-        quarters = 1.0 if op == COS else 0.0
-        for i in range(rows):
-            values[out, i] = sin(values[a, i], quarters)
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def _log_error(task: Task, values: np.ndarray, row: int, low: float, high: float) -> float:
-    """2 ln(error) of one row of `values`, but for a constant. Infinite if the row is of no use."""
-    target, basis = task.target, task.basis
-    rows, zero, slope = len(target), np.float32(0), np.float32(1)
-    if task.scaling:
-        mean = squares = covariance = zero
-        for i in range(rows):
-            mean += values[row, i]
-        mean /= np.float32(rows)
-        spare = len(values) - 1
-        for i in range(rows):
-            values[spare, i] = centred = values[row, i] - mean
-            squares += centred * centred
-            covariance += centred * target[i]
-        if not squares > 1e-8 * rows * mean * mean:  # all that varies is rounding error
-            return np.inf
-        if not task.allow_poles and max(high - mean, mean - low) ** 2 * rows > REACH**2 * squares:
-            return np.inf
-        novel, row = squares, spare
-        for k in range(len(basis)):
-            shared = zero
-            for i in range(rows):
-                shared += values[spare, i] * basis[k, i]
-            novel -= shared * shared
-            if task.absolute_error:
-                for i in range(rows):
-                    values[spare, i] -= shared * basis[k, i]
-        if not novel > 1e-4 * squares:
-            return np.inf
-        slope = covariance / novel
-        if not task.absolute_error:
-            return np.log(max(1 - float(slope * covariance) / rows, 1e-5))
-
-    total = zero
-    for i in range(rows):
-        miss = abs(target[i] - slope * values[row, i])
-        total += miss if task.absolute_error else miss * miss
-    if not total < np.inf:
-        return np.inf
-    return (2 if task.absolute_error else 1) * np.log(total / rows + (1e-4 if task.scaling else 1e-30))
