@@ -52,19 +52,19 @@ def learn_features(inputs: Sequence[Variable], X: np.ndarray, *, engineer: bool,
     """
     blank, fill = np.isnan(X), fill_values(inputs, X)
     columns, replaced = engineered(Inputs(inputs, np.where(blank, fill, X))) if engineer else ([], set())
-    plain, gaps_marked = [], set()
+    plain, gaps_marked, has_blanks = [], set(), blank.any(axis=0).tolist()
     for j, variable in enumerate(inputs):
         if variable.categories is None:
             plain += [] if j in replaced else [Feature(name=variable.name, kind="value", input=j)]
             # A grading that was not reported is one fact, not one for each sieve.
-            if blank[:, j].any() and not raw and blank[:, j].tobytes() not in gaps_marked:
+            if has_blanks[j] and not raw and blank[:, j].tobytes() not in gaps_marked:
                 gaps_marked.add(blank[:, j].tobytes())
                 plain.append(Feature(name=f"{variable.name} is blank", kind="blank", input=j))
         elif raw:
             plain.append(Feature(name=variable.name, kind="code", input=j, levels=variable.categories))
         else:
             codes = np.unique(X[~blank[:, j], j]).astype(int).tolist() or [0]
-            if len(codes) == 2 and not blank[:, j].any():
+            if len(codes) == 2 and not has_blanks[j]:
                 codes = codes[1:]
             # A name that was tested once is known by its words, and what is left is that one test's scatter.
             worded = {code for column in columns if column.input == j for code in column.codes}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,8 +58,17 @@ class Protocol:
         return ModelRun(target, list(self.models)[model], run)
 
     def parts(self, target: int, run: int) -> Parts:
-        rows = self.data.measured_rows(target)
-        return Parts(*(rows[part] for part in self.scheme.split(self.units[rows], self.seed, run)))
+        if (parts := self._latest_parts.get((target, run))) is None:
+            rows = self.data.measured_rows(target)
+            parts = Parts(*(rows[part] for part in self.scheme.split(self.units[rows], self.seed, run)))
+            self._latest_parts.clear()
+            self._latest_parts[target, run] = parts
+        return parts
+
+    @cached_property
+    def _latest_parts(self) -> dict[tuple[int, int], Parts]:
+        """Each model in turn asks for the same."""
+        return {}
 
     def __call__(self, number: int) -> dict[str, Any]:
         """The task's scores and chosen settings and, in the first round, its predictions."""

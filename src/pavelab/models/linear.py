@@ -1,10 +1,12 @@
 """The mean, linear and polynomial regression, with or without a penalty."""
 
 import warnings
+from functools import cache
 from itertools import combinations_with_replacement
 from math import comb
 
 import numpy as np
+from sklearn import config_context
 
 from pavelab.forms.polynomial import Polynomial, term_values
 from pavelab.models.base import FormRegressor, centre_and_spread
@@ -83,10 +85,11 @@ class PolynomialRegressor(FormRegressor):
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import enet_path
 
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
             warnings.simplefilter("ignore", ConvergenceWarning)  # only at strengths too weak to be chosen
             effort = {"tol": 1e-3, "max_iter": 500} if len(strengths) > 1 else {"tol": 1e-5, "max_iter": 10_000}
-            return enet_path(Z, y, l1_ratio=1.0 if self.penalty == "lasso" else 0.5, alphas=strengths, **effort)[1]
+            ratio = 1.0 if self.penalty == "lasso" else 0.5
+            return enet_path(np.asfortranarray(Z), y, l1_ratio=ratio, alphas=strengths, check_input=False, **effort)[1]
 
 
 def _round_centre(X: np.ndarray) -> np.ndarray:
@@ -96,6 +99,7 @@ def _round_centre(X: np.ndarray) -> np.ndarray:
     return np.array(list(map(round, means.tolist(), places.tolist())))
 
 
+@cache
 def _terms(inputs: int, degree: int) -> np.ndarray:
     width = max(1, degree)
     if comb(inputs + degree, degree) <= _MOST_TERMS:

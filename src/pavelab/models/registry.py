@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -118,12 +118,15 @@ def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
         return name, {}
     if name not in LEARNERS:
         raise PavelabError(f"There is no model {name!r}. The models are: {', '.join(LEARNERS)}.")
-    if not written:
-        return name, {}
     try:
-        call = ast.parse(f"f({written})", mode="eval").body
-        if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
-            raise SyntaxError
-        return name, {str(pair.arg): ast.literal_eval(_QuotedWords().visit(pair.value)) for pair in call.keywords}
+        return name, dict(_keywords(written))
     except (SyntaxError, ValueError, TypeError) as error:
         raise PavelabError(f"Cannot read the parameters in {spec!r}. Write them as svr:kernel=cubic,C=10.") from error
+
+
+@lru_cache(maxsize=256)  # every fit reads its name again
+def _keywords(written: str) -> dict[str, Any]:
+    call = ast.parse(f"f({written})", mode="eval").body
+    if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
+        raise SyntaxError
+    return {str(pair.arg): ast.literal_eval(_QuotedWords().visit(pair.value)) for pair in call.keywords}

@@ -10,6 +10,8 @@ _DECADES = 2.0  # between the 5th and the 95th percentile
 
 def is_positive(values: np.ndarray) -> bool:
     """Whether no value is below zero, but for a few that are so only slightly."""
+    if values.min() >= 0:
+        return True
     below = values < 0
     slight = -values.min() <= _SLIGHTLY * np.abs(values).mean()
     return bool(not below.any() or (slight and below.sum() <= max(1, _FEW * len(values))))

@@ -14,7 +14,8 @@ from pavelab.models.tree_nodes import Nodes
 BEST, RANDOM, BINNED = range(3)
 BINS, _LEAST_GAIN = 256, 1e-6  # as in XGBoost
 _FEATURE, _THRESHOLD, _LEFT, _RIGHT, _VALUE, _COVER, _LEAST, _MOST = range(8)
-_inner = compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True)  # quicker to compile, as Python never calls them
+# Python never calls these, so they need no wrappers. Inlined, they count no references to their arrays.
+_inner = compiled(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 
 class Growth(NamedTuple):
