@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pavelab import PavelabError
+from pavelab import PavelabError, read
+from pavelab.fitting import validating
+from pavelab.fitting.prepare import prepare
 from pavelab.models.registry import make_learner
 from pavelab.reports.document import Chart, Code, Grid, Verdict
 from pavelab.reports.plotting import render
@@ -33,6 +35,27 @@ def run(tmp_path, monkeypatch):
 def figures(result, figure):
     frame = result.frame()
     return frame[frame["figure"] == figure].set_index("model")
+
+
+@pytest.mark.parametrize("source", [None, "Project"])
+def test_explaining_takes_over_the_sound_validation(monkeypatch, source):
+    frame = simulation.marshall_table(0)[["Pb (%)", "Gmb", "MS (kg)", *([source] if source else [])]]
+    frame.loc[::7, "MS (kg)"] = np.nan
+    data = prepare(read(frame.assign(Flow=frame["Gmb"] ** 2)), ["Flow", "MS (kg)"], ["Pb (%)"], source=source)
+    setting, fits = study.Setting(workers=Workers(1)), [(data.with_target(1), "svr")]
+    sound = setting.soundly(data, {"SVR": "svr"}, folds=4)
+    trained, train = [], validating.train
+    monkeypatch.setattr(validating, "train", lambda *given: trained.append(given[3]) or train(*given))
+    monkeypatch.setattr(study, "explain", lambda model, **_: model)
+
+    afresh = setting.explained(fits)[0].fits[0]
+    fits_afresh = trained.count("svr")
+    adopted = setting.explained(fits, sound)[0].fits[0]
+    unit = "source" if source else "mix"
+    assert trained.count("svr") - fits_afresh == fits_afresh - afresh.validations[unit].folds
+    assert adopted.validations[unit].folds == 4
+    np.testing.assert_array_equal(adopted.validations[unit].predicted, sound.held_out(1, "SVR")[1])
+    np.testing.assert_array_equal(adopted.predictor.predict(data.X), afresh.predictor.predict(data.X))
 
 
 def test_the_papers_settings_name_real_parameters():

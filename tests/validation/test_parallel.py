@@ -7,6 +7,10 @@ import time
 import psutil
 import pytest
 
+from pavelab import PavelabError
+from pavelab.validation.parallel import Workers
+from pavelab.validation.processes import end_processes
+
 JOB = """
 import os, sys, time
 from pathlib import Path
@@ -65,6 +69,54 @@ def test_no_process_is_left_behind(tmp_path, blow, message):
             process.kill()
     assert message in errors
     assert blow == "parent" or list((tmp_path / "unfinished-runs").glob("*.json"))
+
+
+@pytest.fixture
+def once_a_helper_has_joined(tmp_path):
+    """A function for tasks to call. In this process, it returns only when another process has called it."""
+    here, mark = os.getpid(), tmp_path / "joined"
+    yield lambda: wait_until(mark.exists) if os.getpid() == here else mark.touch()
+    end_processes()
+
+
+def test_this_process_and_its_helper_do_each_task_once(once_a_helper_has_joined):
+    def work(task):
+        once_a_helper_has_joined()
+        return task, os.getpid()
+
+    shares = []
+    tasks, where = zip(*Workers(helpers=1).run(work, 500, lambda share, _: shares.append(share)), strict=True)
+    assert tasks == tuple(range(500)) and shares == [done / 500 for done in range(1, 501)]
+    assert os.getpid() in where and len(set(where)) == 2
+
+
+def test_a_helpers_error_is_raised_here_and_the_next_job_runs(once_a_helper_has_joined):
+    here = os.getpid()
+
+    def work(task):
+        once_a_helper_has_joined()
+        if os.getpid() != here:
+            raise PavelabError("Not there.")
+
+    with pytest.raises(PavelabError, match="Not there"):
+        Workers(helpers=1).run(work, 5)
+    assert Workers(2).run(abs, 3) == [0, 1, 2]
+
+
+def test_a_short_job_does_not_wait_for_a_helper(tmp_path):
+    code = """
+from pathlib import Path
+from pavelab.cli.workers import resumable
+from pavelab.validation.parallel import Workers
+from pavelab.validation.processes import processes
+
+Path("stuck.py").write_text("import time; time.sleep(600)")
+processes(1, ["stuck"])
+with resumable(Path(), None, None):
+    print(Workers(helpers=1).run(abs, 3))
+"""
+    ended = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (ended.stdout, ended.stderr) == ("[0, 1, 2]\n", "")
 
 
 def test_a_worker_ends_with_its_parent_where_the_parents_id_never_changes():

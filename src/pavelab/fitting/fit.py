@@ -1,6 +1,6 @@
 """`pavelab.fit`: validate the candidates on held-out mixes, then fit the chosen one on every row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pavelab.fitting.dataset import Dataset
@@ -8,7 +8,7 @@ from pavelab.fitting.model import Model, Recipe
 from pavelab.fitting.options import FitOptions
 from pavelab.fitting.prepare import Names, prepare
 from pavelab.fitting.rounding import rounded_fit
-from pavelab.fitting.validating import TargetValidator
+from pavelab.fitting.validating import HeldOut, TargetValidator
 from pavelab.models.registry import expanded, learner_names, make_learner
 from pavelab.models.threads import one_blas_thread
 from pavelab.options import takes
@@ -70,8 +70,13 @@ def fit(
     return fit_dataset(prepare(table, **options.roles()), recipe, progress)
 
 
-def fit_dataset(data: Dataset, recipe: Recipe, progress: Progress | None = None) -> Model:
-    """Fit `recipe.models` to a dataset whose roles are settled, such as that of an earlier model."""
+def fit_dataset(
+    data: Dataset, recipe: Recipe, progress: Progress | None = None, done: Mapping[str, HeldOut] | None = None
+) -> Model:
+    """Fit `recipe.models` to a dataset whose roles are settled, such as that of an earlier model.
+
+    `done` has, by a target's name, a validation of these very rows that need not be run again.
+    """
     candidates = expanded(recipe.models)
     for spec in candidates:
         make_learner(spec)  # a misspelt name is refused before any work
@@ -81,5 +86,7 @@ def fit_dataset(data: Dataset, recipe: Recipe, progress: Progress | None = None)
         for position, target in enumerate(data.targets):
             report = part_of(progress, position / len(data.targets), (position + 1) / len(data.targets), target.name)
             validator = TargetValidator(data, position, candidates, recipe.features, recipe.prior, recipe.seed)
+            if done and target.name in done:
+                validator.adopt(done[target.name])
             fits.append(rounded_fit(validator.fit(report), data.X[validator.rows], validator.y))
     return Model(recipe=recipe, data=data, fits=tuple(fits))

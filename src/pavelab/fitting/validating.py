@@ -40,6 +40,16 @@ class _Job(NamedTuple):
     split: Split
 
 
+class HeldOut(NamedTuple):
+    """A learner's predictions of every row from `folds`. Rows are numbered among those that have a result."""
+
+    spec: str
+    unit: Unit
+    folds: list[Split]
+    predicted: np.ndarray
+    undefined: int
+
+
 def _fold_counts(rows: int) -> tuple[int, int]:
     """For mixes, and for series. Small data need many folds, or what each fit misses inflates its error."""
     return (10, 5) if rows <= 120 else (5, 3) if rows <= 5000 else (3, 2)
@@ -83,6 +93,11 @@ class TargetValidator:
         self.undefined: dict[tuple[Unit, str], int] = {}
         self.final: tuple[Predictor, Any] | None = None
 
+    def adopt(self, done: HeldOut) -> None:
+        """Take over a validation that was run before, with its folds, and so spare its fits."""
+        self.folds[done.unit], self.undefined[done.unit, done.spec] = done.folds, done.undefined
+        self.held_out[done.unit] = {done.spec: done.predicted}
+
     def fit(self, progress: Progress) -> TargetFit:
         everything = (np.arange(len(self.rows)), np.arange(0))
         # With one candidate there is nothing to wait for, so its final fit runs beside the folds.
@@ -120,7 +135,8 @@ class TargetValidator:
         specs = [*self.candidates, *(BASELINES if unit == "mix" else ["mean"])]
         if unit == "mix" and self._compares_prior():
             specs.append(_NO_PRIOR)
-        return (_Job(spec, unit, split) for spec in dict.fromkeys(specs) for split in self.folds[unit])
+        untested = [spec for spec in dict.fromkeys(specs) if spec not in self.held_out.get(unit, ())]
+        return (_Job(spec, unit, split) for spec in untested for split in self.folds[unit])
 
     def _compares_prior(self) -> bool:
         is_wanted = self.prior and self.features != "plain" and "auto" in [split_spec(c)[0] for c in self.candidates]

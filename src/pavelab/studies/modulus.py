@@ -92,7 +92,7 @@ def run(setting: Setting) -> Study:
         *held_out_blocks(sound, 0, next(iter(sound.values(0)))),
     ]
     shown = ("ANN", "LSSVM")
-    explanations = setting.during(0.7, 1, "explaining").explained([(data, MODELS[name]) for name in shown])
+    explanations = setting.during(0.7, 1, "explaining").explained([(data, MODELS[name]) for name in shown], sound)
     for name, explanation in zip(shown, explanations, strict=True):
         blocks += [Heading(f"The {name} on all rows"), *explanation_blocks(explanation)]
     return Study(

@@ -16,6 +16,7 @@ from pavelab.fitting.dataset import Dataset, Target
 from pavelab.fitting.fit import fit_dataset
 from pavelab.fitting.model import Recipe
 from pavelab.fitting.protocol import Fitter
+from pavelab.fitting.validating import HeldOut
 from pavelab.forms.trees import TreeEnsemble
 from pavelab.numbers import with_unit
 from pavelab.progress import Progress, part_of
@@ -138,14 +139,30 @@ class Setting:
         """`step` on each tuple of arguments, on the workers."""
         return (self.workers or Workers()).side_by_side([partial(step, *each) for each in arguments], self.progress)
 
-    def explained(self, fits: Sequence[tuple[Dataset, str]]) -> list[Explanation]:
-        """Each learner fitted on all the rows of its dataset, as `pavelab fit` would, and explained."""
-        return self.side_by_side(_explained, [(data, spec, self.seed) for data, spec in fits])
+    def explained(self, fits: Sequence[tuple[Dataset, str]], sound: Comparison | None = None) -> list[Explanation]:
+        """Each learner fitted on all the rows of its dataset, as `pavelab fit` would, and explained.
+
+        If they were tested `soundly` on the same rows and inputs, give that result, and its fits are not repeated.
+        """
+        steps = [(data, spec, self.seed, _held_out(sound, spec) if sound else {}) for data, spec in fits]
+        return self.side_by_side(_explained, steps)
 
 
-def _explained(data: Dataset, spec: str, seed: int) -> Explanation:
+def _held_out(sound: Comparison, spec: str) -> dict[str, HeldOut]:
+    protocol, found = sound.protocol, {}
+    model = next(label for label, own in protocol.models.items() if own == spec)
+    for position, target in enumerate(sound.data.targets):
+        measured = sound.data.measured_rows(position)
+        parts = (protocol.parts(position, run) for run in range(protocol.run_counts[position]))
+        folds = [(measured.searchsorted(part.training), measured.searchsorted(part.test)) for part in parts]
+        undefined = int(sound.values(position, "undefined_rows")[model].sum())
+        found[target.name] = HeldOut(spec, sound.hold_out, folds, sound.held_out(position, model)[1], undefined)
+    return found
+
+
+def _explained(data: Dataset, spec: str, seed: int, done: Mapping[str, HeldOut]) -> Explanation:
     recipe = Recipe(targets=tuple(target.name for target in data.targets), models=(spec,), seed=seed)
-    model = fit_dataset(data, recipe)
+    model = fit_dataset(data, recipe, done=done)
     is_trees = isinstance(model.fits[0].predictor.form, TreeEnsemble)
     return explain(model, rows=_ROWS_FOR_TREES if is_trees else _EXPLAINED_ROWS, seed=seed)
 
