@@ -34,7 +34,8 @@ class Premises:
         column_of_set = np.empty(len(centres), dtype=int)
         column_of_set[sets_of_rule] = np.arange(X.shape[1])
         self.values = X.T[column_of_set]
-        self.powers = np.vstack([X.T**2, X.T, np.ones(len(X))])
+        powers = np.ascontiguousarray(np.vstack([X.T**2, X.T, np.ones(len(X))]))
+        self.powers: dict[type, np.ndarray] = {np.float64: powers, np.float32: powers.astype(np.float32)}
         #: The size of the largest array that `weights` makes for one candidate.
         self.cells = len(X) * (self.rules if membership == "gaussian" else max(self.rules, len(centres)))
 
@@ -75,10 +76,10 @@ class Premises:
             )
             return (self.uses @ logs).astype(precision, copy=False)
         # The log of a product of Gaussians is a quadratic, so one matrix product serves all candidates and rules.
-        centres, square = centres[..., self.sets_of_rule], (-0.5 / (widths * widths))[..., self.sets_of_rule]
+        centres, square = centres.take(self.sets_of_rule, -1), (-0.5 / (widths * widths)).take(self.sets_of_rule, -1)
         linear = square * centres
         quadratics = np.concatenate([square, -2 * linear, np.vecdot(linear, centres)[..., None]], axis=-1)
-        logs = np.matmul(quadratics.reshape(-1, len(self.powers)), self.powers, dtype=precision)
+        logs = quadratics.reshape(-1, quadratics.shape[-1]).astype(precision, copy=False) @ self.powers[precision]
         return logs.reshape(*quadratics.shape[:-1], -1)
 
     def gradient(self, moves: np.ndarray, by_log_strength: np.ndarray) -> np.ndarray:

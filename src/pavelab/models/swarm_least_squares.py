@@ -36,6 +36,7 @@ class SwarmLeastSquares:
         self.ridge = max(ridge, 1e-11 * size)  # any less could be lost to rounding
         # Single precision halves the work, and serves where the ridge dwarfs its rounding error, as on most lab data.
         self.precision: type[np.floating] = np.float32 if self.ridge > 1e-6 * size else np.float64
+        self.cholesky = get_lapack_funcs("potrf", dtype=self.precision)
         self.total = float(target @ target)
         if self.by_rows:
             self.term_products, self.target = terms.T @ terms, target
@@ -58,12 +59,10 @@ class SwarmLeastSquares:
             np.multiply(weights.mT @ weights, self.term_products, out=systems[:, :-1, :-1])
             systems[:, :-1, -1] = self.target
         else:
-            _gather((pairs.reshape(-1, rows) @ self.term_products).reshape(members, -1), self.places, systems)
-            systems[:, :-1, -1] = (weights.reshape(-1, rows) @ self.moments).reshape(members, -1)
-        systems[:, -1, -1] = 1e30  # only keeps the matrix positive definite
-        systems.reshape(members, -1)[:, :: self.order + 2] += self.ridge
-        cholesky = get_lapack_funcs("potrf", dtype=self.precision)
-        failed = [cholesky(system, True, False, True)[1] for system in systems.mT]  # lower, not cleaned, in place
+            products = (pairs.reshape(-1, rows) @ self.term_products).reshape(members, -1)
+            _gather(products, self.places, (weights.reshape(-1, rows) @ self.moments).reshape(members, -1), systems)
+        _add_ridge(systems, self.ridge)
+        failed = [self.cholesky(system, True, False, True)[1] for system in systems.mT]  # lower, not cleaned, in place
         last = systems[:, :-1, -1].astype(float)
         explained = np.vecdot(last, last)
         costs = self.ridge * explained if self.by_rows else np.maximum(self.total - explained, 0)
@@ -77,37 +76,46 @@ def _to_weights(strengths: np.ndarray, sharing: float, pairs: np.ndarray, top: n
     for member in range(members):
         own = strengths[member]
         for i in range(rows):
-            top[i], total[i] = -np.inf, 0
-        for rule in range(rules):
-            line = own[rule]
+            top[i] = own[0, i]
+        for rule in range(1, rules):
             for i in range(rows):
-                top[i] = line[i] if line[i] > top[i] else top[i]
+                total[i] = max(top[i], own[rule, i])
+            top, total = total, top  # in place, it would compile to masked stores, which are slow
+        for i in range(rows):
+            total[i] = 0
         for rule in range(rules):
-            line = own[rule]
             for i in range(rows):
-                line[i] = strength = floored_exp(np.float32(line[i] - top[i]))
+                own[rule, i] = strength = floored_exp(np.float32(own[rule, i] - top[i]))
                 total[i] += strength
         for i in range(rows):
             total[i] = np.float32(1) / total[i]
-        for rule in range(rules):
-            line = own[rule]
-            for i in range(rows):
-                line[i] = line[i] * total[i] + sharing
         pair = 0
-        for rule in range(rules if pairs.shape[1] else 0):
-            for other in range(rule + 1):
-                first, second, product = own[rule], own[other], pairs[member, pair]
+        for rule in range(rules):
+            for i in range(rows):
+                own[rule, i] = own[rule, i] * total[i] + sharing
+            for other in range(rule + 1 if pairs.shape[1] else 0):
                 for i in range(rows):
-                    product[i] = first[i] * second[i]
+                    pairs[member, pair, i] = own[rule, i] * own[other, i]
                 pair += 1
 
 
 @compiled
-def _gather(products: np.ndarray, places: np.ndarray, systems: np.ndarray) -> None:
+def _gather(products: np.ndarray, places: np.ndarray, moments: np.ndarray, systems: np.ndarray) -> None:
+    order = len(places)
     for member in range(len(systems)):
-        for i in range(len(places)):
-            for j in range(np.uint64(i), np.uint64(len(places))):
+        for i in range(order):
+            for j in range(np.uint64(i), np.uint64(order)):
                 systems[member, i, j] = products[member, places[i, j]]
+            systems[member, i, order] = moments[member, i]
+
+
+@compiled
+def _add_ridge(systems: np.ndarray, ridge: float) -> None:
+    order = systems.shape[1] - 1
+    for member in range(len(systems)):
+        for i in range(order):
+            systems[member, i, i] += ridge
+        systems[member, order, order] = 1e30  # only keeps the matrix positive definite
 
 
 def _pair_numbers(count: int) -> np.ndarray:
