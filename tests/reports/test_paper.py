@@ -21,6 +21,7 @@ from pavelab.models.registry import LEARNERS, make_learner
 from pavelab.reports.figures.paper import parity_figure, taylor_figure
 from pavelab.reports.paper.content import settings_of
 from pavelab.reports.paper.folder import _content, _explanation, _repeating, paper_files
+from pavelab.reports.paper.methods import methods
 from pavelab.reports.paper.references import REFERENCES, cited_for
 from pavelab.reports.paper.tables import predictions
 from pavelab.reports.plotting import journal_style
@@ -220,3 +221,9 @@ def test_large_text_runs_over_nothing(soil):
     for axes in dependence.axes:
         level = [text.get_window_extent() for text in axes.get_xticklabels() if not text.get_rotation()]
         assert not any(first.overlaps(second) for first, second in combinations(level, 2))
+
+
+def test_the_methods_say_whose_xgboost_was_run(frame, paper):
+    boosted = pavelab.validate(frame, TARGET, group=MIX, model="xgboost:n_estimators=5", runs=1, paper=True)
+    assert "own implementation" in str(methods(boosted, []))
+    assert "own implementation" not in (paper / "methods.tex").read_text("utf-8")

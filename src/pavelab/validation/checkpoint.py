@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +14,11 @@ import joblib
 from pavelab.files import PathLike, write_files
 
 _SECONDS_BETWEEN_SAVES = 2.0
+
+
+@cache
+def _versions() -> list[str]:
+    return [version(name) for name in ("pavelab", "numpy", "scikit-learn")]
 
 
 class Checkpoint:
@@ -39,7 +45,7 @@ class Checkpoint:
     @contextmanager
     def job(self, work: object) -> Iterator["SavedResults"]:
         """The results of exactly this work: other data, settings or library versions are another job."""
-        key = joblib.hash((work, [version(name) for name in ("pavelab", "numpy", "scikit-learn")]), "sha1")
+        key = joblib.hash((work, _versions()), "sha1")
         self._keys.add(key)
         results = SavedResults(self.folder, key)
         for path in self._files(key):

@@ -76,6 +76,8 @@ def _models(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
         yield label if title.lower() == label.lower() else title if label in title else f"{title} ({label})"
         yield cited_for(names[model], settings_of(comparison, 0, model))
         yield "; " if number < len(labels) else ". "
+    if "xgboost" in names.values():
+        yield "The XGBoost algorithm was run in pavelab's own implementation. "
     blend = [label for model, label in labels.items() if names[model] == "auto"] if protocol.features != "plain" else []
     if engineered := list(labels.values()) if protocol.features == "engineered" else blend:
         yield f"{_listed(engineered)} also used any usual ratios and logarithms that the inputs allow. "
