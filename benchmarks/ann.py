@@ -1,6 +1,7 @@
 """The default network beside scikit-learn's MLPRegressor (lbfgs, 10 tanh units, standardised data, else its defaults).
 
-Both fit every fold of each task with ten seeds, or with `--quick` one seed.
+Ours is the mean of three networks of that size. Both fit every fold of each task with ten seeds,
+or with `--quick` one seed.
 """
 
 import argparse

@@ -62,6 +62,7 @@ def test_the_form_predicts_as_scikit_learn_does_with_the_same_weights(activation
 @pytest.mark.parametrize(
     ("settings", "error"),
     [
+        ("hidden=auto", 0.01),
         ("hidden=10", 0.01),
         ("hidden=(4,3)", 0.02),
         ("hidden=3,activation=logistic", 0.01),
@@ -102,6 +103,31 @@ def test_inputs_that_do_not_matter_are_shrunk_away():
     y = np.sin(4 * X[:, 0])
     fitted = ANNRegressor().fit(X[:100], y[:100] + rng.normal(0, 0.1, 100))
     assert rmse(fitted.predict(X[100:]), y[100:]) < 0.25  # one decay for all inputs leaves 0.35
+
+
+def test_the_default_is_the_mean_of_three_networks_and_a_given_size_is_one():
+    (X, y), (new, truth) = teacher(60, noise=2), teacher(300, seed=1)
+    fitted = ANNRegressor().fit(X, y)
+    assert fitted.hidden_ == (30,)
+    assert fitted.history_[[0, -1]] == pytest.approx([y.std(), rmse(fitted.predict(X), y)], rel=1e-4)
+    assert rmse(fitted.predict(new), truth) < 2
+    for settings in ("hidden=10", "training=gd", "regularization=None", "regularization=early_stopping"):
+        assert make_learner(f"ann:epochs=2,{settings}").fit(X, y).hidden_ == (10,)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "logistic"])
+def test_the_logarithm_of_a_long_tailed_input_is_learned_in_a_few_epochs(activation):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.exp(rng.uniform(0, np.log(365), 400)), rng.uniform(size=400)])
+    y = np.log(X[:, 0]) + X[:, 1]
+    fitted = ANNRegressor(activation=activation, epochs=6).fit(X[:200], y[:200])
+    assert rmse(fitted.predict(X[200:]), y[200:]) < 0.12 * y.std()
+
+
+def test_training_does_not_end_on_an_early_plateau():
+    X = np.random.default_rng(0).uniform(size=(250, 1))
+    y = np.sin(18 * X[:, 0])
+    assert all(ANNRegressor(random_state=seed).fit(X, y).history_[-1] < 0.1 for seed in range(4))
 
 
 def test_early_stopping_holds_out_whole_mixes_and_keeps_the_best_epoch(monkeypatch):

@@ -1,7 +1,7 @@
 """A feed-forward network, as in the Marshall paper and the modulus paper."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -22,6 +22,14 @@ EPOCHS = {"lm": 100, "gd": 1000}
 #: Early stopping waits this many epochs for a new least error on the held-out mixes.
 PATIENCE = {"lm": 6, "gd": 200}
 SEARCH_FOLDS = 3
+#: An input is long-tailed if it is positive, spans this factor, and is skewed by this much.
+LONG_TAIL_SPAN, LONG_TAIL_SKEW = 10, 0.5
+#: Where such an input's own units level off, as shares of its largest value.
+BENDS = (1 / 12, 1 / 3, 1 / 48)
+AUTO_HIDDEN = (10,)
+#: A mix's rows are worth between one observation and their number. The networks that `hidden="auto"` averages span
+#: that doubt: each multiplies its noise estimate by the rows per mix to one of these powers.
+COMMITTEE = (0.0, 0.5, 1.0)
 #: Weights times rows: 2 GB of doubles.
 LARGEST_JACOBIAN = 250_000_000
 
@@ -37,8 +45,10 @@ class ANNRegressor(FormRegressor):
 
     Parameters
     ----------
-    hidden : int, tuple of int, or "search"
+    hidden : int, tuple of int, "auto" or "search"
         Units in each hidden layer. "search" takes the one of `candidates` with the least error on held-out mixes.
+        "auto" is the mean of three networks of 10 units, which is one of 30; with any but the default `training` and
+        `regularization`, it is 10.
     activation : "tanh" or "logistic"
     training : "lm" or "gd"
         Levenberg-Marquardt, or gradient descent with momentum.
@@ -76,7 +86,7 @@ class ANNRegressor(FormRegressor):
 
     def __init__(
         self,
-        hidden: Hidden | str = 10,
+        hidden: Hidden | str = "auto",
         activation: Activation = "tanh",
         training: str = "lm",
         regularization: str | None = "bayesian",
@@ -100,7 +110,7 @@ class ANNRegressor(FormRegressor):
 
     def unused_parameters(self) -> set[str]:
         used = {
-            "candidates": isinstance(self.hidden, str),
+            "candidates": self._hidden_is("search"),
             "held_out_share": self.regularization == "early_stopping",
             **dict.fromkeys(("learning_rate", "momentum"), self.training == "gd"),
         }
@@ -112,9 +122,16 @@ class ANNRegressor(FormRegressor):
         rng = np.random.default_rng(self.random_state)
         with one_blas_thread():
             self.search_ = self._search(choices, X, y, groups, rng) if len(choices) > 1 and groups.any() else {}
-            self.hidden_ = min(choices, key=lambda hidden: self.search_.get(hidden, 0))
-            form, self.history_, self.held_out_history_ = self._train(self.hidden_, X, y, groups, rng)
+            hidden = min(choices, key=lambda hidden: self.search_.get(hidden, 0))
+            if self._hidden_is("auto") and (self.training, self.regularization) == ("lm", "bayesian"):
+                form, self.history_, self.held_out_history_ = self._train_committee(hidden, X, y, groups, rng)
+            else:
+                form, self.history_, self.held_out_history_ = self._train(hidden, X, y, groups, rng)
+        self.hidden_ = tuple(len(biases) for biases in form.biases[:-1])
         return form
+
+    def _hidden_is(self, word: str) -> bool:
+        return isinstance(self.hidden, str) and self.hidden == word
 
     def _check_parameters(self) -> None:
         require_choice("activation", self.activation, get_args(Activation))
@@ -127,8 +144,10 @@ class ANNRegressor(FormRegressor):
         require_number("momentum", self.momentum, 0, 0.999)
 
     def _architectures(self) -> list[tuple[int, ...]]:
-        if not (isinstance(self.hidden, str) and self.hidden == "search"):
-            return [_layers("hidden (such as 10, (8,4) or search)", self.hidden)]
+        if self._hidden_is("auto"):
+            return [AUTO_HIDDEN]
+        if not self._hidden_is("search"):
+            return [_layers("hidden (such as 10, (8,4), auto or search)", self.hidden)]
         if not isinstance(self.candidates, tuple | list | range) or not self.candidates:
             raise PavelabError(f"candidates lists the sizes to try, such as (5,10,(8,4)), not {self.candidates!r}.")
         return [_layers("candidates", candidate) for candidate in self.candidates]
@@ -151,14 +170,11 @@ class ANNRegressor(FormRegressor):
         if self.regularization == "early_stopping":
             train, held_out = hold_out_mixes(groups, self.held_out_share, rng)
         data = Standardised(X[train], y[train])
-        network = Network(hidden, self.activation, data.X, data.y)
-        if network.size * len(train) > LARGEST_JACOBIAN:
-            raise PavelabError(f"{network.size:,} weights on {len(train):,} rows need too much memory. Lower hidden.")
-        # A mix counts as one observation, unless there are so few that nothing could then be learnt.
-        dependence = min(len(groups) / len(np.unique(groups)), len(groups) ** 0.5)
-        evidence = Evidence(network.sources(), dependence) if self.regularization and not len(held_out) else None
+        network = self._network(hidden, data, np.float64)
+        is_bayesian = self.regularization and not len(held_out)
+        evidence = Evidence(network.sources(), _rows_per_mix(groups)) if is_bayesian else None
         # Bent units differ from the start, and so share the work. Without decay nothing would straighten them again.
-        start = network.initial_weights(rng, bent=evidence is not None)
+        start = _bent_start(network, data, rng) if evidence else network.initial_weights(rng)
         history, held_out_history, kept_epoch = [], [], 0
         for epoch, at in enumerate(self._epochs(network, start, evidence)):
             history.append(np.sqrt(at.squared_error / len(train)) * data.y_spread)
@@ -171,9 +187,37 @@ class ANNRegressor(FormRegressor):
                 break
         return _Trained(_in_raw_units(network, kept, data), np.array(history), np.array(held_out_history))
 
-    def _epochs(self, network: Network, weights: np.ndarray, evidence: Evidence | None) -> Iterator[Pass]:
+    def _train_committee(
+        self, hidden: tuple[int, ...], X: np.ndarray, y: np.ndarray, groups: np.ndarray, rng: np.random.Generator
+    ) -> _Trained:
+        """Networks from different starts err differently between the mixes, so their mean errs less than each.
+
+        For the same work, more of them trained roughly do better than one trained to the end.
+        """
+        data = Standardised(X, y)
+        network = self._network(hidden, data, np.float32)  # which halves the work
+        members, errors = [], []
+        for power in COMMITTEE:
+            evidence = Evidence(network.sources(), _rows_per_mix(groups) ** power)
+            errors.append(list[np.ndarray]())
+            for at in self._epochs(network, _bent_start(network, data, rng), evidence, rough=True):
+                errors[-1].append(at.errors)
+            members.append(_in_raw_units(network, at.weights, data))
+        epochs = max(map(len, errors))
+        mean_errors = np.mean([own + own[-1:] * (epochs - len(own)) for own in errors], axis=0, dtype=float)
+        return _Trained(_mean(members), np.sqrt(np.mean(mean_errors**2, axis=1)) * data.y_spread, np.empty(0))
+
+    def _network(self, hidden: tuple[int, ...], data: Standardised, precision: type) -> Network:
+        network = Network(hidden, self.activation, data.X.astype(precision, copy=False), data.y)
+        if network.size * len(data.y) > LARGEST_JACOBIAN:
+            raise PavelabError(f"{network.size:,} weights on {len(data.y):,} rows need too much memory. Lower hidden.")
+        return network
+
+    def _epochs(
+        self, network: Network, weights: np.ndarray, evidence: Evidence | None, rough: bool = False
+    ) -> Iterator[Pass]:
         if self.training == "lm":
-            passes = levenberg_marquardt(network, weights, evidence)
+            passes = levenberg_marquardt(network, weights, evidence, rough)
         else:
             passes = gradient_descent(network, weights, evidence, self.learning_rate, self.momentum)
         return islice(passes, 1 + (self.epochs or EPOCHS[self.training]))
@@ -184,6 +228,38 @@ def _layers(parameter: str, hidden: Any) -> tuple[int, ...]:
     for units in layers:
         require_number(f"The size of each layer in {parameter}", units, 1, whole=True)
     return tuple(map(int, layers))
+
+
+def _bent_start(network: Network, data: Standardised, rng: np.random.Generator) -> np.ndarray:
+    """Bent units, of which up to half rise with one long-tailed input, such as age, and level off at several scales.
+
+    Their sum is like its logarithm, which small random weights would take many epochs to reach.
+    """
+    weights = network.initial_weights(rng, bent=True)
+    layer, zero = network.layers(weights)[0], -data.centre / data.spread
+    least, most = data.X.min(axis=0) - zero, data.X.max(axis=0) - zero
+    is_long = (least > 1e-9) & (most >= LONG_TAIL_SPAN * least) & (np.mean(data.X**3, axis=0) > LONG_TAIL_SKEW)
+    columns = sorted(np.flatnonzero(is_long), key=lambda column: least[column] / most[column])
+    for unit, (bend, column) in zip(layer[: len(layer) // 2], product(BENDS, columns), strict=False):
+        unit[column] = (1 if network.activation == "tanh" else 2) / (bend * most[column])
+        unit[-1] = -unit[column] * zero[column]
+    return weights
+
+
+def _rows_per_mix(groups: np.ndarray) -> float:
+    """Capped where the mixes are so few that, as one observation each, they could teach nothing."""
+    return min(len(groups) / len(np.unique(groups)), len(groups) ** 0.5)
+
+
+def _mean(networks: Sequence[DenseNetwork]) -> DenseNetwork:
+    """The mean of networks with one hidden layer: all their units side by side."""
+    entering, leaving = zip(*(network.weights for network in networks), strict=True)
+    biases, intercepts = zip(*(network.biases for network in networks), strict=True)
+    return DenseNetwork(
+        activation=networks[0].activation,
+        weights=(np.hstack(entering), np.vstack(leaving) / len(networks)),
+        biases=(np.concatenate(biases), np.mean(intercepts, axis=0)),
+    )
 
 
 def _in_raw_units(network: Network, weights: np.ndarray, data: Standardised) -> DenseNetwork:

@@ -13,6 +13,7 @@ class Pass(NamedTuple):
     """The network run over the rows with these weights."""
 
     weights: np.ndarray
+    layers: list[np.ndarray]  # the same weights, as `Network.layers` has them
     signals: list[np.ndarray]  # what enters each layer, (units + 1, rows); the last unit is the bias's 1
     errors: np.ndarray  # output minus target
     squared_error: float
@@ -22,12 +23,15 @@ class Pass(NamedTuple):
 
 
 class Network:
-    """An architecture bound to scaled rows. Arrays hold a row of data in each column, so inner loops are long."""
+    """An architecture bound to scaled rows. Arrays hold a row of data in each column, so inner loops are long.
+
+    It works in the precision of `X`.
+    """
 
     def __init__(self, hidden: Sequence[int], activation: Activation, X: np.ndarray, y: np.ndarray) -> None:
         self.activation = activation
-        self.inputs = np.vstack([X.T, np.ones(len(X))])
-        self.target = y
+        self.inputs = np.vstack([X.T, np.ones(len(X), X.dtype)])
+        self.target = y.astype(X.dtype)
         self.shapes = [(units, entering + 1) for entering, units in pairwise([X.shape[1], *hidden, 1])]
         self.spans = list(pairwise(np.cumsum([0, *(units * entering for units, entering in self.shapes)]).tolist()))
         self.size = self.spans[-1][1]
@@ -50,18 +54,18 @@ class Network:
         return np.concatenate([*hidden, np.zeros(self.shapes[-1][1])])
 
     def run(self, weights: np.ndarray) -> Pass:
-        *hidden, last = self.layers(weights)
+        *hidden, last = layers = self.layers(weights.astype(self.target.dtype, copy=False))
         signals = [self.inputs]
         for layer in hidden:
-            signal = np.ones((len(layer) + 1, len(self.target)))
+            signal = np.ones((len(layer) + 1, len(self.target)), layer.dtype)
             signal[:-1] = activate(self.activation, layer @ signals[-1])
             signals.append(signal)
         errors = last[0] @ signals[-1] - self.target
-        return Pass(weights, signals, errors, float(errors @ errors))
+        return Pass(weights, layers, signals, errors, float(errors @ errors))
 
     def jacobian(self, at: Pass) -> np.ndarray:
         """The derivative of each row's output by each weight, (weights, rows)."""
-        jacobian = np.empty((self.size, len(self.target)))
+        jacobian = np.empty((self.size, len(self.target)), self.target.dtype)
         for (start, end), shape, delta, signal in zip(
             self.spans, self.shapes, self._deltas(at), at.signals, strict=True
         ):
@@ -75,8 +79,8 @@ class Network:
 
     def _deltas(self, at: Pass) -> list[np.ndarray]:
         """For each layer, the derivative of the output by its units' weighted sums."""
-        deltas = [np.ones((1, len(self.target)))]
-        for layer, signal in zip(self.layers(at.weights)[:0:-1], at.signals[:0:-1], strict=True):
+        deltas = [self.inputs[-1:]]
+        for layer, signal in zip(at.layers[:0:-1], at.signals[:0:-1], strict=True):
             level = signal[:-1]
             slope = 1 - level * level if self.activation == "tanh" else level * (1 - level)
             deltas.append(slope * np.dot(layer[:, :-1].T, deltas[-1]))

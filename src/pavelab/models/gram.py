@@ -10,7 +10,10 @@ Ridge = float | np.ndarray
 
 
 class Gram:
-    """A A^T for a matrix A of (unknowns, rows). With more unknowns than rows, only A^T A is ever formed."""
+    """A A^T for a matrix A of (unknowns, rows). With more unknowns than rows, only A^T A is ever formed.
+
+    That product is the costly part, and has A's precision. The factors are always in double precision.
+    """
 
     def __init__(self, matrix: np.ndarray) -> None:
         self.matrix = matrix
@@ -18,12 +21,13 @@ class Gram:
 
     @cached_property
     def products(self) -> np.ndarray:
-        return blas.dsyrk(1.0, self.matrix.T, trans=not self.by_rows, lower=True)
+        syrk = blas.ssyrk if self.matrix.dtype == np.float32 else blas.dsyrk
+        return syrk(1.0, self.matrix.T, trans=not self.by_rows, lower=True)
 
     @cached_property
     def least_ridge(self) -> float:
         """Any less could be lost to rounding, and leave a singular matrix."""
-        return 1e-12 * float(self.products.trace())
+        return (2e-7 if self.products.dtype == np.float32 else 1e-12) * float(self.products.trace())
 
     def solve(self, ridge: Ridge, vector: np.ndarray) -> np.ndarray:
         """(A A^T + ridge I)^-1 vector."""
@@ -50,6 +54,6 @@ class Gram:
         return lapack.dtrtri(self._cholesky(ridge), lower=True, overwrite_c=True)[0]
 
     def _cholesky(self, ridge: Ridge) -> np.ndarray:
-        ridged = self.products.copy(order="F")
+        ridged = self.products.astype(float, order="F")
         ridged.flat[:: len(ridged) + 1] += ridge
         return lapack.dpotrf(ridged, lower=True, overwrite_a=True, clean=False)[0]

@@ -15,13 +15,18 @@ from pavelab.models.gram import Gram
 FIRST_DECAY, LEAST_DECAY, LARGEST_DECAY = 0.1, 1e-8, 1e4
 #: The evidence means little until the weights have settled: it would shrink a young network to the mean. So the decays
 #: wait this many epochs, are reviewed this often, and move by at most this factor at a time.
-SETTLING_EPOCHS, EPOCHS_PER_REVIEW, DECAY_STEP = 7, 3, 3.0
+SETTLING_EPOCHS, EPOCHS_PER_REVIEW, DECAY_STEP = 5, 3, 3.0
 #: Each input counts as having this many more weights of the usual size, so that none is shut off on slight evidence.
 POOLED_WEIGHTS = 0.3
 #: The decays take this many epochs to find their level. After that, epochs that each lower the cost by less than the
 #: noise variance only fit the noise, and end the training.
 LEVELLING_EPOCHS = 32
-FIRST_DAMPING, LEAST_DAMPING, LARGEST_DAMPING = 200.0, 1e-10, 1e10
+#: Rough training ends sooner, from this epoch, when epochs gain less than this share of the cost. But a network that
+#: still leaves this share of the variance may be on a plateau, and goes on.
+SOONEST_END, LEAST_GAIN, UNEXPLAINED = 14, 0.02, 0.25
+#: A decay keeps the first steps short, so with one the damping starts lower.
+FIRST_DAMPING, FIRST_DAMPING_WITH_DECAY = 200.0, 50.0
+LEAST_DAMPING, LARGEST_DAMPING = 1e-10, 1e10
 #: A young network's first epochs are slow. After them, with no decay, a gain below this share ends the training.
 FEWEST_EPOCHS, TOLERANCE = 15, 1e-5
 #: Gradient descent has no other use for the Jacobian, so it renews the decays only this often.
@@ -49,11 +54,13 @@ class Evidence:
         self.decay = wanted.clip(self.decay / DECAY_STEP, self.decay * DECAY_STEP).clip(LEAST_DECAY, LARGEST_DECAY)
 
 
-def levenberg_marquardt(network: Network, weights: np.ndarray, evidence: Evidence | None) -> Iterator[Pass]:
+def levenberg_marquardt(
+    network: Network, weights: np.ndarray, evidence: Evidence | None, rough: bool = False
+) -> Iterator[Pass]:
     """Damped Gauss-Newton steps, with Nielsen's rule for the damping. It ends when the steps no longer help."""
     at = network.run(weights)
     yield at
-    damping, gains = FIRST_DAMPING, []
+    damping, gains = FIRST_DAMPING_WITH_DECAY if evidence else FIRST_DAMPING, []
     for epoch in count():
         jacobian = network.jacobian(at)
         curvature = Gram(jacobian)
@@ -76,7 +83,11 @@ def levenberg_marquardt(network: Network, weights: np.ndarray, evidence: Evidenc
         at = trial
         yield at
         gains.append(gain)
-        if evidence and epoch > LEVELLING_EPOCHS and np.mean(gains[-EPOCHS_PER_REVIEW:]) < evidence.noise:
+        lately = sum(gains[-EPOCHS_PER_REVIEW:]) / EPOCHS_PER_REVIEW
+        fits_well = at.squared_error < UNEXPLAINED * len(at.errors)
+        if rough and epoch >= SOONEST_END and fits_well and lately < LEAST_GAIN * cost:
+            return
+        if evidence and epoch > LEVELLING_EPOCHS and lately < evidence.noise:
             return
         if not evidence and epoch > FEWEST_EPOCHS and gain < TOLERANCE * cost:
             return
