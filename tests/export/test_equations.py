@@ -92,7 +92,8 @@ def test_text_evaluates_to_the_prediction_and_its_interval():
 
 def test_an_expression_is_written_as_a_person_would():
     a, b = Term.input(0), Term.input(1)
-    for term, text in ((-2 + a, "a - 2.0"), (a - -2, "a + 2.0"), (a * a * a, "a ** 3"), (a * (a / b), "a ** 2 / b")):
+    assert (b + -2.5 * a / b - -3 / a).expression().text("ab") == "b - 2.5 * a / b + 3.0 / a"
+    for term, text in ((-2 + a, "a - 2.0"), (a - -2, "a + 2.0"), (a * a * b, "a ** 2 * b")):
         assert term.expression().text("ab") == text
     assert expression_lines((-2 * (a * a)).expression(), "ab", "y") == [r"y &= -2 \cdot a^{2}"]
 

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import least_squares
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
@@ -14,7 +15,7 @@ from pavelab.models.mep.equations import Rows, constants
 from pavelab.models.mep.genes import TERMINAL, Task, Workspace, fitness
 from pavelab.models.mep.guide import guide_rows
 from pavelab.models.mep.intervals import ADD, DIV, OPERATOR_NAMES, SUB, widened_box
-from pavelab.models.mep.programs import Program
+from pavelab.models.mep.programs import Program, differentiate
 from pavelab.models.mep.terms import joined, summands, written_out
 from pavelab.models.registry import make_learner
 
@@ -123,7 +124,9 @@ def test_gradients_of_constants_match_finite_differences(op):
     program = Program.of([x1 / 3, term])
     values = program.values(start, columns)
     assert values[-1] == pytest.approx(term.expression().predict(columns.T), rel=1e-12)
-    for gradient, step in zip(program.gradients(values), 1e-6 * np.eye(len(start)), strict=True):
+    slopes = np.ones_like(values)
+    differentiate(program.steps, values, slopes)
+    for gradient, step in zip(slopes[program.constants], 1e-6 * np.eye(len(start)), strict=True):
         up, down = (program.values(start + sign * step, columns)[program.ends].sum(axis=0) for sign in (1, -1))
         assert gradient == pytest.approx((up - down) / 2e-6, rel=1e-6)
 
@@ -132,9 +135,19 @@ def test_gradients_of_constants_match_finite_differences(op):
 def test_fitted_constants_and_absolute_error_ignoring_an_outlier(absolute_error, outlier):
     age = np.linspace(1, 90, 50)
     y = 5 + 40 * age / (age + 4) + outlier * (np.arange(50) == 20)
-    rows = Rows(age[None], y, widened_box(age[:, None]), True, absolute_error, False)
+    rows = Rows(age[None], y, widened_box(age[:, None]), True, absolute_error, False, np.arange(0))
     equation = rows.fitted((Term.of(1) / (x0 + 9),), iterations=30)
     assert constants([equation.whole()]) == pytest.approx([45, 160, 4], rel=0.01)
+
+
+def test_fitted_constants_are_scipys():
+    X, y = concrete(80, noise=2)
+    rows = Rows(X.T.copy(), y, widened_box(X), True, False, True, np.arange(0))
+    equation = rows.fitted((x0 / (x1 + 30), (x2 + 5).apply("log")), iterations=50)
+    peer = least_squares(
+        lambda c: c[0] + c[1] * X[:, 0] / (X[:, 1] + c[2]) + c[3] * np.log(X[:, 2] + c[4]) - y, [1] * 5
+    )
+    assert equation.error == pytest.approx(np.sqrt(np.mean(peer.fun**2)), rel=1e-4)
 
 
 def test_intervals_enclose_every_value():
@@ -202,7 +215,7 @@ def test_the_left_out_error_is_that_of_refitting_without_each_mix():
     groups = np.repeat(np.arange(12), np.arange(12) % 3 + 1)
     X, y = (part[groups] for part in concrete(12, noise=2))
     y += np.random.default_rng(1).normal(0, 1, len(y))
-    rows = Rows(X.T, y, widened_box(X), True, False, False, groups)
+    rows = Rows(X.T.copy(), y, widened_box(X), True, False, False, groups)
     design = np.column_stack([X[:, 0] / X[:, 1], X[:, 2]])
     predicted = cross_val_predict(LinearRegression(), design, y, groups=groups, cv=LeaveOneGroupOut())
     assert rows.fitted((x0 / x1, x2)).error == pytest.approx(np.sqrt(np.mean((predicted - y) ** 2)))
@@ -222,6 +235,17 @@ def test_guide_rows_hold_only_tested_values_and_follow_the_trend():
     assert len(np.unique(np.vstack([X, guide.X]), axis=0)) > 110
     truth = 18 * guide.X[:, 0] / guide.X[:, 1] + 6 * np.log(guide.X[:, 2]) - 20
     assert np.std(guide.y - truth) < 0.15 * y.std()
+
+
+def test_the_guide_tells_two_binders_of_like_viscosity_apart():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.resize([400.0, 402.0, 700.0], 45), rng.uniform(4, 6, 45)])
+
+    def stability(X):
+        return 10 + 3 * (X[:, 0] == 402) - (X[:, 1] - 5) ** 2
+
+    guide = guide_rows(X, stability(X) + rng.normal(0, 0.1, 45), np.arange(45), 100, rng)
+    assert np.abs(guide.y - stability(guide.X)).mean() < 0.15
 
 
 def test_no_guide_row_has_two_binders_or_none():
@@ -280,3 +304,13 @@ def test_few_rows_with_constant_and_collinear_columns(spec, rows):
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(PavelabError, match=bad.partition("=")[0]):
         make_learner(f"mep:{bad}").fit(*concrete(10))
+
+
+def test_printing_changes_no_digit_of_any_expression():
+    rng, X = np.random.default_rng(0), np.random.default_rng(1).uniform(0.5, 2, (20, 3))
+    names = {name: getattr(np, name) for name in OPERATOR_NAMES[5:]} | dict(zip("abc", X.T, strict=True))
+    for _ in range(300):
+        first, second = random_term(rng, 1), random_term(rng, 2)
+        expression = (x0 * x0 * first + -1.5 * x1 / second - first * first * first).expression()
+        if np.isfinite(predicted := expression.predict(X)).all():
+            assert np.array_equal(eval(expression.text("abc"), names), predicted)

@@ -1,10 +1,8 @@
 """An equation, as a list of steps that each use earlier ones."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -130,34 +128,28 @@ def merged(programs: Sequence[Sequence[Step]]) -> tuple[list[Step], list[int]]:
 
 
 def tidied(steps: Sequence[Step]) -> tuple[Step, ...]:
-    """The same expression as a person writes it: x - 2 for -2 + x or x + -2, and x ** 2 for x * x."""
+    """The expression as a person writes it: x - 2 * y for x + -2 * y, x - 2 for -2 + x, and x ** 2 for x * x.
+
+    Only changes that leave every digit of the result are made.
+    """
     terms: list[Term] = []
-    products: list[tuple[Counter[Term], list[Term]]] = []  # of each step: its factors with their powers, and divisors
+    unsigned: list[Term | None] = []  # of each step that begins with a minus sign: the rest
     for step in steps:
         operands = [terms[operand] for operand in step.operands]
         term = operands[0].apply(step.op, *operands[1:]) if operands else Term((step,))
-        factors, divisors = Counter([term]), list[Term]()
+        rest = Term.of(-step.value) if step.op == "constant" and step.value < 0 else None
         if step.op in ("add", "sub"):
-            left, right = operands
-            if step.op == "add" and _constant(left) < 0 and right.steps[-1].op == "input":
-                left, right = right, left
-            if (constant := _constant(right)) < 0:
-                term = left.apply("sub" if step.op == "add" else "add", -constant)
-        elif step.op == "div":
-            factors, divisors = products[step.a][0], [*products[step.a][1], operands[1]]
-        elif step.op == "mul":
-            (first, under_first), (second, under_second) = products[step.a], products[step.b]
-            factors, divisors = first + second, under_first + under_second
-            if first & second:
-                powers = [f if n == 1 else f ** Term((Step("constant", value=n),)) for f, n in factors.items()]
-                term = reduce(Term.__truediv__, divisors, reduce(Term.__mul__, powers))
+            swaps = step.op == "add" and unsigned[step.a] and steps[step.b].op == "input"
+            left, right = (step.b, step.a) if swaps else (step.a, step.b)
+            if unsigned[right]:
+                term = terms[left].apply("sub" if step.op == "add" else "add", unsigned[right])
+        elif step.op == "mul" and operands[0] == operands[1]:
+            term = operands[0] ** Term((Step("constant", value=2),))
+        elif step.op in ("mul", "div") and (leading := unsigned[step.a]):
+            rest = leading.apply(step.op, operands[1])
         terms.append(term)
-        products.append((factors, divisors))
+        unsigned.append(rest)
     return terms[-1].steps
-
-
-def _constant(term: "Term") -> float:
-    return term.steps[-1].value if term.steps[-1].op == "constant" else math.nan
 
 
 def quoted(name: str) -> str:

@@ -75,7 +75,7 @@ def run(setting: Setting) -> Study:
     tried = dict.fromkeys(settings, searched) | {MEP: protocol}
     sound = setting.during(0.2, 0.8, "by mix").soundly(data, MODELS, folds=5)
     fits = [(data.with_target(position), MODELS[OUR_MEP]) for position in range(len(columns))]
-    explanations = setting.during(0.8, 1, "explaining").explained(fits)
+    explanations = setting.during(0.8, 1, "explaining").explained(fits, sound)
 
     results: list[Finding] = []
     blocks = _data_blocks(table, data, len(protocol.protocol.parts(0, 0).training))

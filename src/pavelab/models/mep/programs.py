@@ -1,4 +1,4 @@
-"""An equation's terms as arrays, and the compiled loops that fitting its constants spends its time in."""
+"""An equation's terms as arrays, and compiled loops for their values, bounds and derivatives."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -40,27 +40,19 @@ class Program(NamedTuple):
     def values(self, constants: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """A row of values for each step. The inputs are the rows of `columns`."""
         values = np.empty((len(self.steps), columns.shape[1]))
-        _run(self.steps, constants, np.ascontiguousarray(columns), values)
+        run(self.steps, constants, np.ascontiguousarray(columns), values)
         return values
 
     def ranges(self, constants: np.ndarray, box: np.ndarray) -> np.ndarray:
         """Bounds on each term for inputs in `box`, a (low, high) for each. All are infinite if one may have a pole."""
         ranges = np.empty((len(self.steps), 2))
-        if not _bound(self.steps, constants, box, ranges):
+        if not bound(self.steps, constants, box, ranges):
             ranges[:] = -np.inf, np.inf
         return ranges[self.ends]
 
-    def gradients(self, values: np.ndarray) -> np.ndarray:
-        """The derivative, by each constant, of the term that holds it. It is 0 where it has no finite value."""
-        slopes = np.ones_like(values)
-        _differentiate(self.steps, values, slopes)
-        gradients = slopes[self.constants]
-        gradients[~np.isfinite(gradients)] = 0  # as for sqrt(c * x) at x = 0, which no c changes
-        return gradients
-
 
 @compiled
-def _run(steps: np.ndarray, constants: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
+def run(steps: np.ndarray, constants: np.ndarray, columns: np.ndarray, values: np.ndarray) -> None:
     rows = values.shape[1]
     for step in range(len(steps)):
         op, a, b = steps[step, 0], steps[step, 1], steps[step, 2]
@@ -90,7 +82,7 @@ def _function(op: int, x: float, y: float) -> float:
 
 
 @compiled
-def _bound(steps: np.ndarray, constants: np.ndarray, box: np.ndarray, ranges: np.ndarray) -> bool:
+def bound(steps: np.ndarray, constants: np.ndarray, box: np.ndarray, ranges: np.ndarray) -> bool:
     for step in range(len(steps)):
         op, a, b = steps[step, 0], steps[step, 1], steps[step, 2]
         if op == _INPUT:
@@ -106,59 +98,31 @@ def _bound(steps: np.ndarray, constants: np.ndarray, box: np.ndarray, ranges: np
 
 
 @compiled
-def _differentiate(steps: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> None:
-    """The chain rule, from each term's last step back."""
+def differentiate(steps: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> None:
+    """The chain rule, back from the `slopes` of each term's last step."""
     for step in range(len(steps) - 1, 0, -1):
         op, a, b = steps[step, 0], steps[step, 1], steps[step, 2]
-        for i in range(values.shape[1] if op >= 0 else 0):
-            by_x, by_y = _partials(op, values[a, i], values[b, i], values[step, i])
-            slopes[b, i] = slopes[step, i] * by_y
-            slopes[a, i] = slopes[step, i] * by_x
+        if op < 0:
+            continue
+        x, y, result, slope, of_x, of_y = values[a], values[b], values[step], slopes[step], slopes[a], slopes[b]
+        if op <= DIV:  # apart, as in `run`
+            for i in range(len(x)):
+                of_x[i] = slope[i] * (1.0 if op <= SUB else y[i] if op == MUL else 1 / y[i])
+            for i in range(len(x)):
+                of_y[i] = slope[i] * (
+                    1.0 if op == ADD else -1.0 if op == SUB else x[i] if op == MUL else -result[i] / y[i]
+                )
+        else:
+            for i in range(len(x)):
+                by_x, by_y = _partials(op, x[i], y[i], result[i])
+                of_y[i] = slope[i] * by_y
+                of_x[i] = slope[i] * by_x
 
 
 @compiled
 def _partials(op: int, x: float, y: float, result: float) -> tuple[float, float]:
-    if op <= SUB:
-        return 1.0, 1.0 if op == ADD else -1.0
-    if op == MUL:
-        return y, x
-    if op == DIV:
-        return 1 / y, -result / y
     if op == POW:
         return y * result / x, result * np.log(x)
     if op <= LOG:
         return 0.5 / result if op == SQRT else result if op == EXP else 1 / x, 0.0
     return np.cos(x) if op == SIN else -np.sin(x) if op == COS else 1 + result * result, 0.0
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def least_squares(lines: np.ndarray, triangle: np.ndarray, weights: np.ndarray, spreads: np.ndarray) -> None:
-    """Regress the last of `lines` on the others, of which the first is the intercept's, by modified Gram-Schmidt.
-
-    The others become orthonormal and the last becomes the residuals. A line that those before it already span becomes
-    0, and so does its weight. `spreads` gets each line's norm once clear of the first.
-    """
-    last, rows = len(lines) - 1, lines.shape[1]
-    for j in range(last + 1):
-        line, squares = lines[j], 0.0
-        for k in range(j):
-            earlier, shared = lines[k], 0.0
-            for i in range(rows):
-                shared += line[i] * earlier[i]
-            for i in range(rows):
-                line[i] -= shared * earlier[i]
-            triangle[k, j] = shared
-            squares += shared * shared if k else 0.0
-        own = 0.0
-        for i in range(rows):
-            own += line[i] * line[i]
-        spreads[j] = np.sqrt(squares + own)
-        is_new = j == 0 or own > 1e-13 * squares + 1e-26 * triangle[0, j] ** 2
-        triangle[j, j] = inverse = 1 / np.sqrt(own) if is_new else 0.0
-        for i in range(rows if j < last else 0):
-            line[i] *= inverse
-    for j in range(last - 1, -1, -1):
-        rest = triangle[j, last]
-        for k in range(j + 1, last):
-            rest -= triangle[j, k] * weights[k]
-        weights[j] = rest * triangle[j, j]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -38,12 +37,12 @@ _FEWEST_MIXES = 8
 #: Plain MEP has no weights to fit again without a mix, so it holds this share of the mixes out of the search instead.
 _PLAIN_SHARE = 0.2
 #: More rows support more terms, and each term takes some rounds to find.
-_ROUNDS_PER_ROOT_ROW = 5
+_ROUNDS_PER_ROOT_ROW = 1.5
 #: An error with mixes left out already charges for each weight. The full criterion on top of it stops equations short.
 _LEFT_OUT_PARSIMONY = 0.35
-#: Fewer guide rows leave gaps, and more spend the equation's room on copying the process. On a table ten times as long
-#: they have no say, and the process would take longer than the search.
-_GUIDE_ROWS, _MOST_GUIDED = 200, 2000
+#: Fewer guide rows leave gaps, and more spend the equation's room on copying the process. On a much longer table they
+#: have little say, and the processes would take longer than the search.
+_GUIDE_ROWS, _MOST_GUIDED = 600, 2000
 #: A law is found in a few rounds or missed for good behind terms that mimic it, so its search often starts afresh.
 _ROUNDS_PER_LAW = 7
 
@@ -51,15 +50,15 @@ _ROUNDS_PER_LAW = 7
 class MEPRegressor(FormRegressor):
     """An explicit equation, found by Multi Expression Programming.
 
-    Each of the `rounds` (by default up to 120, by the number of rows) evolves a `population` of chromosomes of `genes`
-    genes for `generations`, to add or replace one term of a sum of at most `max_size` numbers,
-    inputs and operators. `operators` is "smooth", "arithmetic", "paper" or a list of names, and `error` "mse" or
-    "mae". With `fit_constants`, Levenberg-Marquardt fits the constants inside the terms. Without `linear_scaling` the
-    equation is one gene, exactly as it evolved. Unless `allow_poles`, interval arithmetic proves each equation finite
-    over the inputs' ranges and somewhat beyond.
+    Each of the `rounds` (by default up to 50, by the number of rows) evolves a `population` of chromosomes of `genes`
+    genes for `generations`, to add or replace one term of a sum of at most `max_size` numbers, inputs and operators.
+    `operators` is "smooth", "arithmetic", "paper" or a list of names, and `error` "mse" or "mae". With
+    `fit_constants`, Levenberg-Marquardt fits the constants inside the terms, and inputs are grafted into them. Without
+    `linear_scaling` the equation is one gene, exactly as it evolved. Unless `allow_poles`, interval arithmetic proves
+    each equation finite over the inputs' ranges and somewhat beyond.
 
-    Up to `guide_rows` untested mixes (by default 200, with linear scaling and at most 2,000 rows) join the search, with
-    a Gaussian process's predictions for results. They are dropped if a short equation proves better than the process.
+    Gaussian processes smooth the results, and predict up to `guide_rows` untested mixes (by default 600, with linear
+    scaling and at most 2,000 rows) that join the search. Both are dropped if a short equation proves better.
 
     Equations are judged with each mix in turn left out of their weights, and the one with the best balance of error
     and size is chosen. `held_out_share` of the mixes (by default none, or 0.2 without `linear_scaling`) stay out of
@@ -112,11 +111,11 @@ class MEPRegressor(FormRegressor):
     def _fit_form(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Expression:
         plan, rng = self._plan(), np.random.default_rng(self.random_state)
         columns, scaling = np.ascontiguousarray(X.T), bool(self.linear_scaling)
-        mixes = groups if groups.max() + 1 >= _FEWEST_MIXES else None
+        mixes = groups if groups.max() + 1 >= _FEWEST_MIXES else groups[:0]
         rows = Rows(columns, y, widened_box(X), scaling, self.error == "mae", bool(self.allow_poles), mixes)
         share = (0 if scaling else _PLAIN_SHARE) if self.held_out_share is None else self.held_out_share
         training, held_out = np.arange(len(y)), np.arange(0)
-        if share and mixes is not None:
+        if share and len(mixes):
             training, held_out = hold_out_mixes(groups, share, rng)
         # A few rows cannot support a long equation, however well it fits them.
         plan = plan._replace(max_size=min(plan.max_size, len(training) + 2))
@@ -131,8 +130,8 @@ class MEPRegressor(FormRegressor):
             plausible = _as_good_as_the_best(squares, groups[held_out])
             chosen = np.argmin(np.where(plausible, [search.cost(equation) for equation in refitted], math.inf))
             errors = np.sqrt(squares.sum(axis=1) / len(held_out))
-            if not len(held_out) and scaling and mixes is not None:
-                judge = replace(rows, absolute_error=False, allow_poles=True)
+            if not len(held_out) and scaling and len(mixes):
+                judge = rows._replace(absolute_error=False, allow_poles=True)
                 errors = np.array([judge.fitted(each.terms).error for each in refitted])
             self.equations_ = pd.DataFrame(
                 {
@@ -149,7 +148,7 @@ class MEPRegressor(FormRegressor):
     ) -> tuple[Search, list[Equation], Rows]:
         """A search of the `training` rows, what it found, and all the rows with any guide rows that it kept to."""
         measured, charge = rows.only(training), information_charge(groups)
-        left_out = rows.scaling and rows.mixes is not None
+        left_out = rows.scaling and len(rows.mixes) > 0
         parsimony = charge * (_LEFT_OUT_PARSIMONY if left_out else 1)
         count = self.guide_rows
         if count is None:
@@ -159,13 +158,15 @@ class MEPRegressor(FormRegressor):
             return search, search.run(rounds), rows
 
         guide = guide_rows(measured.columns.T, measured.y, groups, int(count), rng)
-        search = Search(measured.with_rows(guide.X, guide.y), parsimony, plan, rng)
+        search = Search(measured._replace(y=guide.smoothed).with_rows(guide.X, guide.y), parsimony, plan, rng)
         front = search.run(rounds)
         # An equation that beats the process even after paying in full for its size is a law, which guide rows blur.
         unguided = Search(measured, charge, plan, rng)
         if unguided.add(front) < 2 * np.log(measured.error(guide.misses)):
             return unguided, unguided.run(rounds, max(_ROUNDS_PER_LAW, rounds // 4)), rows
-        return search, front, rows.with_rows(guide.X, guide.y)
+        y = rows.y.copy()
+        y[training] = guide.smoothed
+        return search, front, rows._replace(y=y).with_rows(guide.X, guide.y)
 
     def _plan(self) -> Plan:
         """The parameters, checked."""

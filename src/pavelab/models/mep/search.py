@@ -1,29 +1,34 @@
-"""Rounds of evolution, each of which adds or replaces one term of an equation."""
+"""Rounds of search, each of which evolves one term of an equation and then reworks the terms by grafts."""
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from pavelab.forms.expression import Term
-from pavelab.models.mep.equations import Equation, Rows, constants, size_of_sum
+from pavelab.models.mep.equations import Equation, Rows, size_of_sum
 from pavelab.models.mep.evolution import Breeding, evolve
 from pavelab.models.mep.genes import Task
-from pavelab.models.mep.programs import Program
-from pavelab.models.mep.terms import Scaled, shortened, summands, written_out
+from pavelab.models.mep.grafts import Grafter, cut_back, shortened
+from pavelab.models.mep.intervals import OPERATOR_NAMES
+from pavelab.models.mep.terms import LONGEST_TERM, Scaled, summands, written_out
 from pavelab.models.scaling import row_dependence
 
 #: More rounds than this seldom improve one equation, so further rounds start again from nothing.
-ROUNDS_PER_CLIMB = 120
-#: Genes are ranked on at most this many rows, drawn afresh each round.
+ROUNDS_PER_CLIMB = 50
+#: Genes are ranked on at most this many rows, drawn afresh each round, and grafts on twice as many.
 _SAMPLE = 1024
-_LONGEST_TERM = 21
 #: The smallest term takes this much room in a sum: + 2.5 * x.
 _SHORTEST_TERM = 4
 _CONSTANTS = 16
-#: How many of a round's best genes have their constants fitted, and in how many steps.
+#: How many of a round's best genes, or of the best grafts, have their constants fitted, and in how many steps.
 _FINALISTS, _ITERATIONS = 3, 6
+#: How often in a round the equation is cut back and grown again by grafts.
+_REGROWTHS = 3
+#: A smaller fall in the cost is no progress.
+_LEAST_GAIN = 1e-3
 #: The search may move on from an equation whose cost is this much above the best, which frees it from dead ends.
 _TOLERANCE = 0.03
 _WORTH_REFITTING = 0.05
@@ -58,6 +63,10 @@ class Search:
         self.parsimony = max(parsimony, _LEAST_PARSIMONY)
         self.exact = 1e-7 * rows.y.std() + 1e-150
         self.varying = np.flatnonzero(np.ptp(rows.columns, axis=1) > 1e-12 * np.abs(rows.columns[:, 0]))
+        self.grafter = None
+        if rows.scaling and plan.fit_constants:  # a graft's constant is only a first guess
+            sample = rows.only(np.sort(rng.permutation(len(rows.y))[: 2 * _SAMPLE]))
+            self.grafter = Grafter(sample, self.varying, [OPERATOR_NAMES[code] for code in plan.breeding.operators])
 
     def add(self, known: Sequence[Equation]) -> float:
         """Fit equations from another search to these rows. Returns the least cost among them."""
@@ -89,11 +98,14 @@ class Search:
             offspring = [kept + (summands(t) if self.rows.scaling else (t,)) for t in self._new_terms(kept, limit)]
             # A term that stands alone may be the whole law, and rank low only for want of the right constants.
             finalists = [self._tried(terms, self.iterations) for terms in offspring[: _FINALISTS if kept else None]]
-            challenger = self._pruned(min(finalists, key=self.cost, default=current))
-            stuck = self.cost(challenger) > self.cost(current) - 1e-3
-            if self.cost(challenger) < self.cost(best) + _TOLERANCE:
-                current = challenger
-            best = min(best, current, key=self.cost)
+            challenger = self._grown(self._pruned(min(finalists, key=self.cost, default=current)), limit)
+            stuck = self.cost(challenger) > self.cost(current) - _LEAST_GAIN
+            for regrowth in range(1 + _REGROWTHS if self.grafter else 1):
+                if regrowth:
+                    challenger = self._grown(self._tried(cut_back(current.terms, self.rng), self.iterations), limit)
+                if self.cost(challenger) < self.cost(best) + _TOLERANCE:
+                    current = challenger
+                best = min(best, current, key=self.cost)
 
     def cost(self, equation: Equation) -> float:
         if equation.error == math.inf or equation.size > self.plan.max_size:
@@ -116,6 +128,16 @@ class Search:
             drop = self.rng.random() < 0.4
         return tuple(terms)
 
+    def _grown(self, equation: Equation, limit: int) -> Equation:
+        """The equation with one graft after another, as long as they pay for their room."""
+        while self.grafter and self.exact < equation.error < math.inf:
+            grafted = islice(self.grafter.grafted(equation.terms, limit - equation.size, self.parsimony), _FINALISTS)
+            best = min((self._tried(terms, self.iterations) for terms in grafted), key=self.cost, default=equation)
+            if self.cost(best) >= self.cost(equation) - _LEAST_GAIN:
+                break
+            equation = best
+        return self._pruned(equation)
+
     def _pruned(self, equation: Equation) -> Equation:
         """The equation without the terms that no longer pay for their room."""
         while len(terms := equation.terms) > 1:
@@ -130,14 +152,9 @@ class Search:
     def _simplify(self, equation: Equation) -> None:
         """Try the equation without each part of each term. Fitted constants often leave a part with nothing to do."""
         while True:
-            terms = equation.terms
-            edits = [
-                self._tried(terms[:n] + summands(shorter) + terms[n + 1 :], self.iterations)
-                for n, term in enumerate(terms)
-                for shorter in shortened(term)
-            ]
+            edits = [self._tried(terms, self.iterations) for terms in shortened(equation.terms)]
             best = self._pruned(min(edits, key=self.cost, default=equation))
-            if self.cost(best) >= self.cost(equation):
+            if self.cost(best) >= self.cost(equation) - _LEAST_GAIN:
                 return
             equation = best
 
@@ -150,11 +167,13 @@ class Search:
         if rows.scaling:
             # Inputs of about 1 can be added to each other. The scatter lets a sum try other proportions each round.
             factors = np.exp(rng.normal(0, 0.3, len(varying))) / np.abs(rows.columns[varying]).mean(axis=1)
-            basis = _reachable(kept, columns)
-            target -= target.mean()
-            target -= basis @ target @ basis
-            target /= target.std() + 1e-300
-            room = min(limit - size_of_sum(kept) - 3, _LONGEST_TERM)
+            # A new term is scored on what refitting the others cannot add, so very nearly as if all were refitted.
+            tangent = rows.only(sample)._replace(allow_poles=True).tangent(kept)
+            if tangent is None:
+                return []
+            basis = tangent.basis[1:][tangent.basis[1:].any(axis=1)]
+            target = tangent.residuals / (tangent.residuals.std() + 1e-300)
+            room = min(limit - size_of_sum(kept) - 3, LONGEST_TERM)
         if room < 1:
             return []
         numbers = np.exp(rng.normal(0, 1.2, _CONSTANTS))
@@ -173,18 +192,3 @@ class Search:
         terminals: list[Scaled] = [*zip(factors, map(Term.input, varying.tolist()), strict=True)]
         terminals += [(number, None) for number in numbers]
         return [written_out(genes, terminals, rows.scaling) for genes in evolve(values, task, self.plan.breeding, rng)]
-
-
-def _reachable(terms: tuple[Term, ...], columns: np.ndarray) -> np.ndarray:
-    """Centred orthonormal rows that span what refitting the terms' weights and constants could add.
-
-    A new term is scored on the rest, and so very nearly as if the whole equation had been fitted again.
-    """
-    program = Program.of(terms)
-    values = program.values(constants(terms), columns)
-    matrix = np.vstack([values[program.ends], program.gradients(values)])
-    matrix /= np.linalg.norm(matrix, axis=1, keepdims=True) + 1e-300
-    matrix -= matrix.mean(axis=1, keepdims=True)
-    squares, vectors = np.linalg.eigh(matrix @ matrix.T)
-    independent = squares > 1e-11
-    return (vectors[:, independent] / np.sqrt(squares[independent])).T @ matrix

@@ -1,6 +1,6 @@
-"""A gene written out as an expression in the user's own units."""
+"""Terms in the user's own units: written out from genes, taken apart and put together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +8,9 @@ from pavelab.forms.expression import OPERATORS, Step, Term
 from pavelab.models.mep.genes import TERMINAL
 from pavelab.models.mep.intervals import OPERATOR_NAMES
 
-#: factor × term, where the factor is positive. Without a term it is the constant `factor`.
+#: A longer one is hard to read.
+LONGEST_TERM = 25
+#: factor × term. Without a term it is the constant `factor`.
 Scaled = tuple[float, Term | None]
 
 
@@ -55,11 +57,11 @@ def _gathered(op: str, left: Scaled, right: Scaled) -> Scaled:
         return a * b, joined(first, op, second) if first and second else first or second
     if op == "div":
         return a / b, joined(_bare(left), op, second) if second else first
-    if op == "sqrt":
+    if op == "sqrt" and a > 0:
         return a**0.5, _bare(left).apply(op)
-    if op == "pow" and second is None:
+    if op == "pow" and second is None and a > 0:
         return a**b, joined(_bare(left), op, Term.of(b))
-    return 1.0, joined(_in_full(left), op, _in_full(right) if op == "pow" else None)
+    return np.float64(1), joined(_in_full(left), op, _in_full(right) if op == "pow" else None)
 
 
 def _bare(scaled: Scaled) -> Term:
@@ -85,9 +87,9 @@ def times(factor: float, term: Term) -> Term:
 def summands(term: Term) -> tuple[Term, ...]:
     """The term as separate terms, without the factors and shifts that their weights make needless."""
     last = term.steps[-1]
-    varying = [part for operand in last.operands if _varies(part := _part(term, operand))]
+    varying = [side for operand in last.operands if _varies(side := part(term, operand))]
     if last.op in ("add", "sub") or (last.op == "mul" and len(varying) == 1):
-        return tuple(summand for part in varying for summand in summands(part))
+        return tuple(summand for side in varying for summand in summands(side))
     if last.op == "exp" and varying:
         factor, exponent = _unshifted(varying[0])
         return ((exponent if factor == 1 else times(factor, exponent)).apply("exp"),)
@@ -100,31 +102,47 @@ def _unshifted(term: Term) -> tuple[float, Term]:
     if last.op in ("add", "sub", "mul"):
         for side, operand in enumerate(last.operands):
             if term.steps[operand].op == "constant":
-                factor, rest = _unshifted(_part(term, last.operands[1 - side]))
+                factor, rest = _unshifted(part(term, last.operands[1 - side]))
                 own = term.steps[operand].value if last.op == "mul" else -1 if (last.op, side) == ("sub", 0) else 1
                 return own * factor, rest
     return 1.0, term
-
-
-def shortened(term: Term) -> Iterator[Term]:
-    """The term with each of its operators in turn giving way to an operand that varies."""
-    last = term.steps[-1]
-    parts = [_part(term, operand) for operand in last.operands]
-    for side, part in enumerate(parts):
-        if _varies(part):
-            yield part
-        for shorter in shortened(part):
-            yield joined(parts[0], last.op, shorter) if side else joined(shorter, last.op, *parts[1:])
 
 
 def _varies(term: Term) -> bool:
     return any(step.op == "input" for step in term.steps)
 
 
-def _part(term: Term, place: int) -> Term:
+def part(term: Term, place: int) -> Term:
     """The subexpression that ends at step `place`."""
     first = place
     while term.steps[first].operands:
         first = term.steps[first].a
     steps = term.steps[first : place + 1]
     return Term(tuple(Step(s.op, *(operand - first for operand in s.operands)) if s.operands else s for s in steps))
+
+
+def replaced(term: Term, place: int, new: Term) -> Term:
+    """The term with `new` for the subexpression that ends at step `place`."""
+    last = term.steps[-1]
+    if place == len(term.steps) - 1:
+        return new
+    first, *others = (part(term, operand) for operand in last.operands)
+    if place <= last.a:
+        return joined(replaced(first, place, new), last.op, *others)
+    return joined(first, last.op, replaced(others[0], place - last.a - 1, new))
+
+
+def regathered(term: Term) -> tuple[Term, ...]:
+    """The summands of a term that was changed, with its constants gathered again as `written_out` leaves them."""
+    worked: list[Scaled] = []
+    for step in term.steps:
+        operands = [worked[operand] for operand in step.operands]
+        if not operands:  # in NumPy's numbers, which may overflow or be divided by zero
+            worked.append((np.float64(1), Term((step,))) if step.op == "input" else (np.float64(step.value), None))
+        elif not any(varying for _, varying in operands):
+            worked.append((np.float64(OPERATORS[step.op].function(*(factor for factor, _ in operands))), None))
+        elif step.op == "log" and len(worked) == len(term.steps) - 1 and operands[0][0] > 0:
+            worked.append((1.0, _bare(operands[0]).apply("log")))
+        else:
+            worked.append(_gathered(step.op, operands[0], operands[-1]))
+    return summands(_bare(worked[-1]))
