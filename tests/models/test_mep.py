@@ -184,6 +184,15 @@ def test_no_equation_has_a_pole_between_the_rows_even_where_the_data_suggest_one
     assert not all((np.abs(model.fit(x, y).predict(between)) < 1e4).all() for model in unguarded)
 
 
+def test_no_equation_swings_between_two_like_binders_and_a_far_stiffer_one():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.resize([400.0, 405.0, 700.0], 45), rng.uniform(4, 6, 45)])
+    y = 10 + 2 * (X[:, 0] == 405) + X[:, 1] + rng.normal(0, 0.1, 45)
+    gap = np.column_stack([np.linspace(450, 650, 30), np.full(30, 5)])
+    assert np.abs(MEPRegressor().fit(X, y).predict(gap) - y.mean()).max() < np.ptp(y)
+    assert np.abs(MEPRegressor(allow_poles=True).fit(X, y).predict(gap) - y.mean()).max() > np.ptp(y)
+
+
 @pytest.mark.parametrize("spec", ["mep", "mep:error=mae,crossover=one_point", "mep:operators=paper", PAPER])
 def test_the_printed_equation_is_the_model(spec):
     X, y = concrete(60, noise=1)

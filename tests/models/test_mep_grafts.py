@@ -45,9 +45,9 @@ def test_a_search_keeps_to_its_operators_and_to_readable_terms():
     y = cement / water * np.log(age) + np.sqrt(water * age) / 30
     model = MEPRegressor(operators="add sub mul", max_size=90, guide_rows=0, rounds=12).fit(X, y)
     assert {step.op for step in model.form_.steps} <= {"input", "constant", "add", "sub", "mul"}
-    long = joined(x0 * x1 + x2, "mul", joined(x0 + x1 + x2 + 1, "mul", x1 + x2 * 3 + x0 + 7))
-    assert len(long.steps) > LONGEST_TERM - 4
-    assert max(len(t.steps) for terms in grafter(y).grafted((long,), 60, 0) for t in terms) <= len(long.steps) + 4
+    (long,) = regathered(joined(x0 * x1 + x2, "mul", joined(x0 + x1 + 1, "mul", x2 + x0)))
+    assert LONGEST_TERM - 4 <= len(long.steps) <= LONGEST_TERM
+    assert max(len(t.steps) for terms in grafter(y).grafted((long,), 60, 0) for t in terms) <= LONGEST_TERM + 2
 
 
 def test_regathering_keeps_what_a_term_can_fit():

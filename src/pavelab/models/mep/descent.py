@@ -16,6 +16,7 @@ class Problem(NamedTuple):
     """Each input is a row of `columns`, and `box` holds the range that it may take.
 
     Without `scaling` an equation is one term, with no weights. `mixes` numbers each row's mix from 0, or is empty.
+    `between` holds points between the rows, laid out as `columns`, where the equation must stay within `limits`.
     """
 
     columns: np.ndarray
@@ -25,6 +26,8 @@ class Problem(NamedTuple):
     absolute_error: bool
     allow_poles: bool
     mixes: np.ndarray
+    between: np.ndarray = np.empty((0, 0))
+    limits: tuple[float, float] = (-np.inf, np.inf)
 
 
 class Workspace(NamedTuple):
@@ -120,7 +123,22 @@ def _evaluate(problem: Problem, program: Program, constants: np.ndarray, work: W
         for k in range(j + 1, len(ends) + 1):
             rest -= triangle[j, k] * work.weights[k]
         work.weights[j] = rest * triangle[j, j]
-    return error
+    is_guarded = problem.scaling and not problem.allow_poles
+    return np.inf if is_guarded and _strays(problem, program, constants, work.weights) else error
+
+
+@compiled
+def _strays(problem: Problem, program: Program, constants: np.ndarray, weights: np.ndarray) -> bool:
+    """Terms that are each calm may cancel on the rows alone, and leave a huge swing in a gap between them."""
+    values = np.empty((len(program.steps), problem.between.shape[1]))
+    run(program.steps, constants, problem.between, values)
+    for i in range(values.shape[1]):
+        total = weights[0]
+        for n in range(len(program.ends)):
+            total += weights[n + 1] * values[program.ends[n], i]
+        if not problem.limits[0] <= total <= problem.limits[1]:
+            return True
+    return False
 
 
 @compiled

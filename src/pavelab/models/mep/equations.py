@@ -13,6 +13,9 @@ from pavelab.models.mep.descent import Problem, descend, error_of
 from pavelab.models.mep.programs import Program
 from pavelab.models.mep.terms import joined, takes_factor, times
 
+#: At this many points between the rows, an equation may pass the results' range by this share of it.
+_BETWEEN, _SWING = 128, 0.25
+
 
 @dataclass(frozen=True)
 class Equation:
@@ -66,6 +69,13 @@ class Tangent(NamedTuple):
 
 class Rows(Problem):
     """Rows to fit equations to. Given `mixes`, an equation's `error` is taken with each mix in turn left out."""
+
+    def guarded(self, rng: np.random.Generator) -> "Rows":
+        """These rows, refusing any equation that swings far past their results on the way from one to another."""
+        first, second = (self.columns.take(rng.integers(len(self.y), size=_BETWEEN), axis=1) for _ in range(2))
+        margin = _SWING * np.ptp(self.y) + 1e-9 * abs(self.y[0])
+        between = first + rng.uniform(0.2, 0.8, _BETWEEN) * (second - first)
+        return self._replace(between=between, limits=(self.y.min() - margin, self.y.max() + margin))
 
     def only(self, rows: np.ndarray) -> "Rows":
         mixes = np.unique(self.mixes[rows], return_inverse=True)[1] if len(self.mixes) else self.mixes

@@ -43,8 +43,6 @@ _LEFT_OUT_PARSIMONY = 0.35
 #: Fewer guide rows leave gaps, and more spend the equation's room on copying the process. On a much longer table they
 #: have little say, and the processes would take longer than the search.
 _GUIDE_ROWS, _MOST_GUIDED = 600, 2000
-#: A law is found in a few rounds or missed for good behind terms that mimic it, so its search often starts afresh.
-_ROUNDS_PER_LAW = 7
 
 
 class MEPRegressor(FormRegressor):
@@ -113,6 +111,7 @@ class MEPRegressor(FormRegressor):
         columns, scaling = np.ascontiguousarray(X.T), bool(self.linear_scaling)
         mixes = groups if groups.max() + 1 >= _FEWEST_MIXES else groups[:0]
         rows = Rows(columns, y, widened_box(X), scaling, self.error == "mae", bool(self.allow_poles), mixes)
+        rows = rows.guarded(rng) if scaling else rows
         share = (0 if scaling else _PLAIN_SHARE) if self.held_out_share is None else self.held_out_share
         training, held_out = np.arange(len(y)), np.arange(0)
         if share and len(mixes):
@@ -163,7 +162,7 @@ class MEPRegressor(FormRegressor):
         # An equation that beats the process even after paying in full for its size is a law, which guide rows blur.
         unguided = Search(measured, charge, plan, rng)
         if unguided.add(front) < 2 * np.log(measured.error(guide.misses)):
-            return unguided, unguided.run(rounds, max(_ROUNDS_PER_LAW, rounds // 4)), rows
+            return unguided, unguided.run_for_a_law(rounds), rows
         y = rows.y.copy()
         y[training] = guide.smoothed
         return search, front, rows._replace(y=y).with_rows(guide.X, guide.y)

@@ -18,6 +18,8 @@ from pavelab.models.scaling import row_dependence
 
 #: More rounds than this seldom improve one equation, so further rounds start again from nothing.
 ROUNDS_PER_CLIMB = 50
+#: A law is found in a few rounds or missed for good behind terms that mimic it, so its search often starts afresh.
+_ROUNDS_PER_LAW = 7
 #: Genes are ranked on at most this many rows, drawn afresh each round, and grafts on twice as many.
 _SAMPLE = 1024
 #: The smallest term takes this much room in a sum: + 2.5 * x.
@@ -86,6 +88,13 @@ class Search:
             if not front or max(equation.error, self.exact) < front[-1].error * (1 - 1e-6):
                 front.append(equation)
         return front
+
+    def run_for_a_law(self, rounds: int) -> list[Equation]:
+        """Like `run`, but first by evolution alone, whose rounds cost less. Grafts are quick to mimic a law."""
+        grafter, self.grafter = self.grafter, None
+        self.run(_REGROWTHS * rounds, _ROUNDS_PER_LAW)
+        self.grafter = grafter
+        return self.run(rounds, _ROUNDS_PER_LAW)
 
     def _climb(self, start: Equation, rounds: int) -> None:
         best, current, stuck = start, start, False
