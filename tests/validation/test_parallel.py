@@ -75,6 +75,7 @@ def test_no_process_is_left_behind(tmp_path, blow, message):
 def once_a_helper_has_joined(tmp_path):
     """A function for tasks to call. In this process, it returns only when another process has called it."""
     here, mark = os.getpid(), tmp_path / "joined"
+    end_processes()  # those of an earlier job
     yield lambda: wait_until(mark.exists) if os.getpid() == here else mark.touch()
     end_processes()
 
