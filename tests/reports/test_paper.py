@@ -223,6 +223,20 @@ def test_large_text_runs_over_nothing(soil):
         assert not any(first.overlaps(second) for first, second in combinations(level, 2))
 
 
+@pytest.mark.parametrize(
+    ("spec", "said", "plain"),
+    [
+        ("ann", "mean of 3 networks of 10", "ann:hidden=10"),
+        ("mep:rounds=1", "Gaussian processes of the training part", "mep:rounds=1,guide_rows=0"),
+        ("mep:rounds=1", "weighted sum of evolved terms, which", "mep:linear_scaling=False"),
+    ],
+)
+def test_the_methods_say_how_a_learner_departs_from_its_source(frame, spec, said, plain):
+    for model in (spec, plain):
+        comparison = pavelab.validate(frame, TARGET, group=MIX, model=model, runs=1, paper=True)
+        assert (said in "".join(map(str, sum(methods(comparison, []), [])))) == (model == spec)
+
+
 def test_the_methods_say_whose_xgboost_was_run(frame, paper):
     boosted = pavelab.validate(frame, TARGET, group=MIX, model="xgboost:n_estimators=5", runs=1, paper=True)
     assert "own implementation" in str(methods(boosted, []))

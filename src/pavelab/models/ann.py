@@ -123,7 +123,7 @@ class ANNRegressor(FormRegressor):
         with one_blas_thread():
             self.search_ = self._search(choices, X, y, groups, rng) if len(choices) > 1 and groups.any() else {}
             hidden = min(choices, key=lambda hidden: self.search_.get(hidden, 0))
-            if self._hidden_is("auto") and (self.training, self.regularization) == ("lm", "bayesian"):
+            if is_committee(self.hidden, self.training, self.regularization):
                 form, self.history_, self.held_out_history_ = self._train_committee(hidden, X, y, groups, rng)
             else:
                 form, self.history_, self.held_out_history_ = self._train(hidden, X, y, groups, rng)
@@ -221,6 +221,10 @@ class ANNRegressor(FormRegressor):
         else:
             passes = gradient_descent(network, weights, evidence, self.learning_rate, self.momentum)
         return islice(passes, 1 + (self.epochs or EPOCHS[self.training]))
+
+
+def is_committee(hidden: Hidden | str, training: str, regularization: str | None) -> bool:
+    return isinstance(hidden, str) and (hidden, training, regularization) == ("auto", "lm", "bayesian")
 
 
 def _layers(parameter: str, hidden: Any) -> tuple[int, ...]:

@@ -1,8 +1,9 @@
 """The methods section, from what was run."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from pavelab.fitting.protocol import INNER_FOLDS
 from pavelab.fitting.remarks import BLANK_IS_NONE
 from pavelab.fitting.training import find_prior_for
 from pavelab.forms.blend import is_equation
+from pavelab.models.ann import AUTO_HIDDEN, COMMITTEE, is_committee
 from pavelab.models.registry import GivenEstimator, learner_title, split_spec
 from pavelab.models.wrapped import estimator_text
 from pavelab.reports.paper.content import Prose, is_in_logs, model_labels, settings_of
@@ -76,8 +78,8 @@ def _models(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
         yield label if title.lower() == label.lower() else title if label in title else f"{title} ({label})"
         yield cited_for(names[model], settings_of(comparison, 0, model))
         yield "; " if number < len(labels) else ". "
-    if "xgboost" in names.values():
-        yield "The XGBoost algorithm was run in pavelab's own implementation. "
+    for model, label in labels.items():
+        yield from _departures(names[model], label, settings_of(comparison, 0, model))
     blend = [label for model, label in labels.items() if names[model] == "auto"] if protocol.features != "plain" else []
     if engineered := list(labels.values()) if protocol.features == "engineered" else blend:
         yield f"{_listed(engineered)} also used any usual ratios and logarithms that the inputs allow. "
@@ -116,6 +118,21 @@ def _validation(comparison: Comparison) -> Iterator[str]:
         yield "A split by row, as in much published work, lets rows of one mix fall on both sides. "
     if "series" in others:
         yield "A series is one blend at several doses. "
+
+
+def _departures(learner: str, label: str, settings: Mapping[str, Any]) -> Iterator[str]:
+    """Where what was run is not simply the method that is cited."""
+    if learner == "xgboost":
+        yield f"{label} was run in pavelab's own implementation of the algorithm. "
+    elif learner == "ann" and is_committee(settings["hidden"], settings["training"], settings["regularization"]):
+        yield f"{label} was the mean of {len(COMMITTEE)} networks of {AUTO_HIDDEN[0]} hidden units. "
+    elif learner == "mep":
+        if settings["linear_scaling"]:
+            refined = ", which a local search refined and whose constants were fitted" * settings["fit_constants"]
+            yield f"The equation of {label} was a weighted sum of evolved terms{refined}. "
+        if settings["guide_rows"] or (settings["guide_rows"] is None and settings["linear_scaling"]):
+            yield f"Where the table's size allowed and no short equation did better, {label} was fitted to what "
+            yield "Gaussian processes of the training part predicted for its rows and for untested mixes near them. "
 
 
 def _scores(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
