@@ -234,7 +234,7 @@ def test_large_text_runs_over_nothing(soil):
 def test_the_methods_say_how_a_learner_departs_from_its_source(frame, spec, said, plain):
     for model in (spec, plain):
         comparison = pavelab.validate(frame, TARGET, group=MIX, model=model, runs=1, paper=True)
-        assert (said in "".join(map(str, sum(methods(comparison, []), [])))) == (model == spec)
+        assert (said in str(methods(comparison, []))) == (model == spec)
 
 
 def test_the_methods_say_whose_xgboost_was_run(frame, paper):
