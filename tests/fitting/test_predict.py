@@ -72,6 +72,14 @@ def test_an_unseen_category_is_named(loads):
     assert loads.predict({"Xq": 5, "Modifier": "rubber"})["outside data"][0] == "Modifier is rubber (never tested)"
 
 
+@pytest.mark.parametrize(("stops_at", "goes_below"), [(0, False), (-0.3, True)])
+def test_a_swell_that_mostly_stops_at_zero_is_not_predicted_below_it(stops_at, goes_below):
+    lime = np.linspace(0, 8, 30)
+    sheet = pd.DataFrame({"Lime (%)": lime, "Swell (%)": np.maximum(3 - lime, stops_at)})
+    predicted = pavelab.fit(sheet, "Swell (%)", model="linear").predict(pd.DataFrame({"Lime (%)": [7.9]}))
+    assert (predicted.iloc[0, :3].min() < 0) == goes_below
+
+
 def test_a_strength_is_never_negative(loads):
     answer = loads.predict({"Xq": 30, "Modifier": "None"})
     assert answer["ITS (MPa) predicted"][0] == answer["ITS (MPa) lower"][0] == 0 <= answer["ITS (MPa) upper"][0]

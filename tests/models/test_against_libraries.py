@@ -101,16 +101,23 @@ def test_boosting_takes_the_branches_of_xgboost(inputs, changed):
     settings = {"n_estimators": 20, "learning_rate": 0.3, "max_depth": 4, "min_child_weight": 2, "subsample": 1}
     ours = BoostingRegressor(colsample_bynode=1, **settings | changed).fit(inputs, y)
     theirs = xgboost.XGBRegressor(base_score=0, n_jobs=1, **settings | changed).fit(inputs, y)
-    rows = on_the_thresholds(ours.form_)
+    rows = np.vstack([inputs, np.random.default_rng(1).permuted(np.tile(inputs, (10, 1)), axis=0)])
     np.testing.assert_allclose(ours.predict(rows), theirs.predict(rows), atol=1e-5)
+
+
+def test_boosting_takes_an_untested_age_for_the_nearer_one():
+    ages = np.resize([3.0, 7.0, 28.0, 90.0], 40)[:, None]
+    model = BoostingRegressor().fit(ages, np.log(ages[:, 0]))
+    assert model.predict([[4], [6.9], [8], [27], [85]]).tolist() == model.predict([[3], [7], [7], [28], [90]]).tolist()
 
 
 def test_boosting_samples_rows_and_inputs_as_xgboost_does():
     settings = {"n_estimators": 50, "learning_rate": 0.06, "max_depth": 4, "min_child_weight": 2, "subsample": 0.5}
+    rows = np.random.default_rng(1).permuted(np.tile(X, (3, 1)), axis=0)  # new mixes of tested values
 
     def averaged(regressor, **more):
         fits = (regressor(**settings | more, random_state=seed).fit(X, y) for seed in range(30))
-        return np.mean([fit.predict(NEW) for fit in fits], axis=0)
+        return np.mean([fit.predict(rows) for fit in fits], axis=0)
 
     theirs = averaged(xgboost.XGBRegressor, colsample_bynode=0.5, base_score=0, n_jobs=1)
     assert rmse(averaged(BoostingRegressor, colsample_bynode=0.5), theirs) < 0.03

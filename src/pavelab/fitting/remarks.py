@@ -31,7 +31,8 @@ def remarks_on_reading(
 ) -> tuple[str, ...]:
     remarks = [f"{name} is an input as asked, but would be left out ({why})." for name, why in overruled.items()]
     if unmeasured := len(table.frame) - rows:
-        remarks.append(f"{unmeasured} rows have no result to learn from, and are left out.")
+        has, is_ = ("row has", "is") if unmeasured == 1 else ("rows have", "are")
+        remarks.append(f"{unmeasured} {has} no result to learn from, and {is_} left out.")
     none = [v.name for v in inputs if v.blank_is_zero and table.frame[v.name].isna().any()]
     if none:
         remarks.append(f"{BLANK_IS_NONE} {listed([repr(name) for name in none])}.")

@@ -112,14 +112,18 @@ def _overruled(name: str) -> str:
 
 
 def _possible_range(data: Dataset, position: int, y: np.ndarray) -> tuple[float | None, float | None]:
-    """What the glossary allows. What it does not know cannot be negative if it never was."""
+    """What the glossary allows. What it does not know cannot be negative if it never was.
+
+    Nor can what is mostly at zero and never below, such as the swell of a treated soil: that is where it stops.
+    """
     target = data.targets[position]
     quantity = target.quantity
     if target.control:
         return -1.0, None
     if quantity is None:
         return 0.0 if is_positive(y) else None, None
-    floor = 0.0 if quantity.low is not None and quantity.low >= 0 and is_positive(y) else None
+    is_unsigned = quantity.low is not None and quantity.low >= 0
+    floor = 0.0 if (is_unsigned and is_positive(y)) or y.min() == 0 == np.median(y) else None
     ceiling = quantity.high
     if ceiling is not None and target.unit not in (None, quantity.unit):
         alike = dimension(target.unit) == dimension(quantity.unit)

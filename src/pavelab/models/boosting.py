@@ -28,7 +28,8 @@ class BoostingRegressor(FormRegressor):
     """XGBoost's algorithm (Chen and Guestrin, 2016), with small steps and shallow trees to suit lab-sized data.
 
     The parameters mean what they do in XGBoost, and None is XGBoost's default. The target is standardised first.
-    Without sampling, and up to 256 values an input, the trees are the library's. Past that, the bins differ a little.
+    Without sampling, and up to 256 values an input, the trees part the tested values as the library's do. But a cut
+    lies midway between two values, where the library's is at the upper one and so takes 27 days for 7.
     """
 
     def __init__(
@@ -71,21 +72,21 @@ class BoostingRegressor(FormRegressor):
         )
         rng, (mean, spread) = np.random.default_rng(self.random_state), centre_and_spread(y)
         draws = draws_without_repeats(len(y), settings["subsample"], int(settings["n_estimators"]), rng)
-        bins, starts = _binned(X)
+        bins, tops = _binned(X)
         trees, _ = grow_trees(bins, (y - mean) / spread, np.arange(len(y)), draws, growth, rng)
-        # An input goes left if it is below the start of the next bin.
-        following = starts[trees.feature.astype(int), trees.threshold.astype(int) + 1]
-        trees = trees._replace(threshold=np.nextafter(following, np.float32(-np.inf)).astype(float))
+        trees = trees._replace(threshold=tops[trees.feature.astype(int), trees.threshold.astype(int)].astype(float))
         return ensemble_of(trees, float(spread), float(mean))
 
 
 def _binned(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's bin, and where each input's bins start: at every tested value or, if they are many, at quantiles."""
+    """Each cell's bin, and where each input's bins end. One starts at every tested value, or at quantiles of many."""
     columns = X.T.astype(np.float32)
-    bins, starts = np.empty_like(columns), np.zeros((len(columns), BINS), np.float32)
+    bins, tops = np.empty_like(columns), np.zeros((len(columns), BINS), np.float32)
     for j, ordered in enumerate(np.sort(columns)):
-        own = np.unique(ordered)
-        if len(own) > BINS:
-            own = np.unique(ordered[np.arange(BINS) * len(ordered) // BINS])
-        bins[j], starts[j, : len(own)] = own.searchsorted(columns[j], "right") - 1, own
-    return bins.T, starts
+        starts = np.unique(ordered)
+        if len(starts) > BINS:
+            starts = np.unique(ordered[np.arange(BINS) * len(ordered) // BINS])
+        bins[j], above = starts.searchsorted(columns[j], "right") - 1, starts[1:]
+        below = ordered[ordered.searchsorted(above) - 1]
+        tops[j, : len(above)] = np.minimum(below / 2 + above / 2, np.nextafter(above, np.float32(-np.inf)))
+    return bins.T, tops

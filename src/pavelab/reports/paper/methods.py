@@ -61,8 +61,8 @@ def _data(comparison: Comparison) -> Iterator[str]:
     )
     blank = np.isnan(data.X).any(axis=0)
     if filled := [name for name, v, gaps in zip(inputs, data.inputs, blank, strict=True) if gaps and not v.categories]:
-        yield f"Blanks in {_listed(filled)} were filled with the median of the training part, unless the model handles "
-        yield "blanks itself. "
+        yield f"Blanks in {_listed(filled)} were filled with the median of the training part and marked in a column of "
+        yield "their own, unless the model handles blanks itself. "
     if any(variable.categories for variable in data.inputs):
         yield "Each category became an indicator, unless the model handles categories itself. "
 
@@ -120,7 +120,7 @@ def _validation(comparison: Comparison) -> Iterator[str]:
         yield "A series is one blend at several doses. "
 
 
-def _departures(learner: str, label: str, settings: Mapping[str, Any]) -> Iterator[str]:
+def _departures(learner: str, label: str, settings: Mapping[str, Any]) -> Iterator[str | tuple[str, ...]]:
     """Where what was run is not simply the method that is cited."""
     if learner == "xgboost":
         yield f"{label} was run in pavelab's own implementation of the algorithm. "
@@ -132,7 +132,9 @@ def _departures(learner: str, label: str, settings: Mapping[str, Any]) -> Iterat
             yield f"The equation of {label} was a weighted sum of evolved terms{refined}. "
         if settings["guide_rows"] or (settings["guide_rows"] is None and settings["linear_scaling"]):
             yield f"Where the table's size allowed and no short equation did better, {label} was fitted to what "
-            yield "Gaussian processes of the training part predicted for its rows and for untested mixes near them. "
+            yield "Gaussian processes of the training part"
+            yield cited_for("gp", {})
+            yield " predicted for its rows and for untested mixes near them. "
 
 
 def _scores(comparison: Comparison) -> Iterator[str | tuple[str, ...]]:
