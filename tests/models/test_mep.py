@@ -184,6 +184,15 @@ def test_no_equation_has_a_pole_between_the_rows_even_where_the_data_suggest_one
     assert not all((np.abs(model.fit(x, y).predict(between)) < 1e4).all() for model in unguarded)
 
 
+def test_a_term_that_the_intercept_nearly_cancels_is_refused_unless_it_is_an_input():
+    X, y = concrete(40, noise=1)
+    X[:, 1] = 1e6 + y
+    rows = Rows(X.T.copy(), y, widened_box(X), True, False, False, np.arange(0)).guarded(np.random.default_rng(0))
+    assert rows.fitted(((x0 + 1e6).apply("sqrt"),)).error == math.inf
+    assert rows.fitted(((x0 + 10).apply("sqrt"),)).error < y.std()
+    assert rows.fitted((x1,)).error < 1e-6
+
+
 def test_no_equation_swings_between_two_like_binders_and_a_far_stiffer_one():
     rng = np.random.default_rng(0)
     X = np.column_stack([np.resize([400.0, 405.0, 700.0], 45), rng.uniform(4, 6, 45)])

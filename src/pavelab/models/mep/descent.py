@@ -10,6 +10,8 @@ from pavelab.models.mep.programs import Program, bound, differentiate, run
 
 #: Least squares is weighted afresh this often on its way to the least absolute error.
 _REWEIGHTINGS = 5
+#: A term that is this many times the results' range is nearly all cancelled, and its constants need every digit.
+_BULK = 100
 
 
 class Problem(NamedTuple):
@@ -129,14 +131,18 @@ def _evaluate(problem: Problem, program: Program, constants: np.ndarray, work: W
 
 @compiled
 def _strays(problem: Problem, program: Program, constants: np.ndarray, weights: np.ndarray) -> bool:
-    """Terms that are each calm may cancel on the rows alone, and leave a huge swing in a gap between them."""
+    """Whether terms cancel each other: everywhere, or on the rows alone, with a huge swing in a gap between them."""
     values = np.empty((len(program.steps), problem.between.shape[1]))
     run(program.steps, constants, problem.between, values)
+    low, high = problem.limits
     for i in range(values.shape[1]):
         total = weights[0]
-        for n in range(len(program.ends)):
-            total += weights[n + 1] * values[program.ends[n], i]
-        if not problem.limits[0] <= total <= problem.limits[1]:
+        for n, end in enumerate(program.ends):
+            term = weights[n + 1] * values[end, i]
+            if abs(term) > _BULK * (high - low) and program.steps[end, 0] >= 0:  # a bare input may be a date
+                return True
+            total += term
+        if not low <= total <= high:
             return True
     return False
 
