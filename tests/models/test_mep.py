@@ -198,8 +198,13 @@ def test_no_equation_swings_between_two_like_binders_and_a_far_stiffer_one():
     X = np.column_stack([np.resize([400.0, 405.0, 700.0], 45), rng.uniform(4, 6, 45)])
     y = 10 + 2 * (X[:, 0] == 405) + X[:, 1] + rng.normal(0, 0.1, 45)
     gap = np.column_stack([np.linspace(450, 650, 30), np.full(30, 5)])
-    assert np.abs(MEPRegressor().fit(X, y).predict(gap) - y.mean()).max() < np.ptp(y)
-    assert np.abs(MEPRegressor(allow_poles=True).fit(X, y).predict(gap) - y.mean()).max() > np.ptp(y)
+
+    def swings(**settings):
+        return np.abs(MEPRegressor(**settings).fit(X, y).predict(gap) - y.mean()).max() > np.ptp(y)
+
+    assert not any(swings(random_state=seed) for seed in range(5))
+    # Two in three unguarded searches swing, and which of them do depends on the processor's rounding.
+    assert any(swings(allow_poles=True, random_state=seed) for seed in range(10))
 
 
 @pytest.mark.parametrize("spec", ["mep", "mep:error=mae,crossover=one_point", "mep:operators=paper", PAPER])
