@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pavelab
 from pavelab.fitting.prepare import prepare
@@ -43,6 +44,19 @@ def test_scikit_learn_conventions(name):
         warnings.simplefilter("ignore")
         results = check_estimator(make_learner(name, **QUICK.get(name, {})), on_fail=None)
     assert {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"} == {}
+
+
+@every_learner
+def test_a_fit_takes_one_blas_thread_and_gives_the_others_back(name, monkeypatch):
+    def threads(*_):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    learner = make_learner(name)
+    monkeypatch.setattr(learner, "_fit_form", threads)
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        assert learner.fit(*lab_like(20)).form_ <= {1}
+        assert threads() == before
 
 
 @every_learner

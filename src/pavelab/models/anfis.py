@@ -22,7 +22,6 @@ from pavelab.models.fuzzy_training import (
 from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.scaling import Standardised
 from pavelab.models.swarm import GeneticAlgorithm, ParticleSwarm
-from pavelab.models.threads import one_blas_thread
 
 MOST_CLUSTERS = 20
 MOST_RULES = 1000
@@ -118,9 +117,8 @@ class ANFISRegressor(FormRegressor):
         self._check_parameters()
         rng = np.random.default_rng(self.random_state)
         data = Standardised(X, y)
-        with one_blas_thread():
-            objective = Objective(self._first_premises(data, rng), data.X, data.y, groups, rng)
-            tuned = self._tune(objective, rng)
+        objective = Objective(self._first_premises(data, rng), data.X, data.y, groups, rng)
+        tuned = self._tune(objective, rng)
         self.history_ = np.sqrt(np.array(tuned.costs) / len(y)) * data.y_spread
         return _in_raw_units(objective, tuned, data)
 

@@ -14,7 +14,6 @@ from pavelab.models.folds import folds_by_mix, hold_out_mixes
 from pavelab.models.network_training import Evidence, gradient_descent, levenberg_marquardt
 from pavelab.models.parameters import require_choice, require_number
 from pavelab.models.scaling import Standardised
-from pavelab.models.threads import one_blas_thread
 
 Hidden = int | Sequence[int]
 
@@ -120,13 +119,12 @@ class ANNRegressor(FormRegressor):
         self._check_parameters()
         choices = self._architectures()
         rng = np.random.default_rng(self.random_state)
-        with one_blas_thread():
-            self.search_ = self._search(choices, X, y, groups, rng) if len(choices) > 1 and groups.any() else {}
-            hidden = min(choices, key=lambda hidden: self.search_.get(hidden, 0))
-            if is_committee(self.hidden, self.training, self.regularization):
-                form, self.history_, self.held_out_history_ = self._train_committee(hidden, X, y, groups, rng)
-            else:
-                form, self.history_, self.held_out_history_ = self._train(hidden, X, y, groups, rng)
+        self.search_ = self._search(choices, X, y, groups, rng) if len(choices) > 1 and groups.any() else {}
+        hidden = min(choices, key=lambda hidden: self.search_.get(hidden, 0))
+        if is_committee(self.hidden, self.training, self.regularization):
+            form, self.history_, self.held_out_history_ = self._train_committee(hidden, X, y, groups, rng)
+        else:
+            form, self.history_, self.held_out_history_ = self._train(hidden, X, y, groups, rng)
         self.hidden_ = tuple(len(biases) for biases in form.biases[:-1])
         return form
 

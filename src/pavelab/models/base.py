@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from pavelab.forms.blend import AnyForm
+from pavelab.models.threads import one_blas_thread
 
 
 class FormRegressor(RegressorMixin, BaseEstimator):
@@ -34,7 +35,8 @@ class FormRegressor(RegressorMixin, BaseEstimator):
             inputs, target = validate_data(self, X, y, y_numeric=True, **self._input_rules())
             check_consistent_length(inputs, groups)
         mixes = np.arange(len(target)) if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
-        self.form_ = self._fit_form(inputs, target.astype(float), mixes)
+        with one_blas_thread():
+            self.form_ = self._fit_form(inputs, target.astype(float), mixes)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
