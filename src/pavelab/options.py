@@ -263,15 +263,16 @@ class Options:
         """A message for each way in which the options do not go together."""
         yield from ()
 
+    def changed(self) -> Iterator[tuple[Field, Any]]:
+        """The options that differ from their defaults, with their values."""
+        for field in self.fields():
+            value = getattr(self, field.name)
+            if value is not field.default and (field.kind == "table" or value != field.default):
+                yield field, value
+
     def arguments(self) -> list[str]:
-        """The options that differ from their defaults, as they are typed after a command."""
-        given = ((field, getattr(self, field.name)) for field in self.fields())
-        return [
-            word
-            for field, value in given
-            if value is not field.default and (field.kind == "table" or value != field.default)
-            for word in field.arguments(value)
-        ]
+        """The `changed` options, as they are typed after a command."""
+        return [word for field, value in self.changed() for word in field.arguments(value)]
 
     def files(self) -> list[str | os.PathLike[str]]:
         """The files that the options name, which a result must not be written over."""

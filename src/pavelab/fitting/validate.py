@@ -66,8 +66,7 @@ def validate(
         from pavelab.fitting.manuscript import Style, with_manuscript
 
         style = Style(options.column_width, options.font, options.font_size)
-        values = ((field, getattr(options, field.name)) for field in options.fields())
-        asked = {field.name: value for field, value in values if value != field.default}
+        asked = {field.name: value for field, value in options.changed()}
         comparison = with_manuscript(run, prepared, scored, splits, options.hold_out, style, asked, progress)
     else:
         comparison = run(scored, hold_out=options.hold_out, progress=progress)

@@ -10,11 +10,11 @@ _DECADES = 2.0  # between the 5th and the 95th percentile
 
 def is_positive(values: np.ndarray) -> bool:
     """Whether no value is below zero, but for a few that are so only slightly."""
-    if values.min() >= 0:
-        return True
     below = values < 0
+    if not below.any():
+        return True
     slight = -values.min() <= _SLIGHTLY * np.abs(values).mean()
-    return bool(not below.any() or (slight and below.sum() <= max(1, _FEW * len(values))))
+    return bool(slight and below.sum() <= max(1, _FEW * len(values)))
 
 
 def log_floor(values: np.ndarray) -> float | None:

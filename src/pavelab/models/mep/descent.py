@@ -107,10 +107,11 @@ def _evaluate(problem: Problem, program: Program, constants: np.ndarray, work: W
         return np.inf
     run(program.steps, constants, problem.columns, work.values)
     lines, triangle, root, error = work.lines[: len(ends) + 2], work.triangle, work.root, np.inf
+    is_guarded = problem.scaling and not problem.allow_poles
     root[:] = 1
     for turn in range(1 + _REWEIGHTINGS if problem.absolute_error else 1):
         _regress(problem, program, work, lines)
-        for n in range(len(ends) if problem.scaling and not problem.allow_poles and turn == 0 else 0):
+        for n in range(len(ends) if is_guarded and turn == 0 else 0):
             mean, deviation = triangle[0, n + 1] * triangle[0, 0], work.spreads[n + 1] * triangle[0, 0]
             if not max(ranges[ends[n], 1] - mean, mean - ranges[ends[n], 0]) <= REACH * deviation:
                 return np.inf
@@ -125,7 +126,6 @@ def _evaluate(problem: Problem, program: Program, constants: np.ndarray, work: W
         for k in range(j + 1, len(ends) + 1):
             rest -= triangle[j, k] * work.weights[k]
         work.weights[j] = rest * triangle[j, j]
-    is_guarded = problem.scaling and not problem.allow_poles
     return np.inf if is_guarded and _strays(problem, program, constants, work.weights) else error
 
 

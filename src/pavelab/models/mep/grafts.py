@@ -101,9 +101,7 @@ def cut_back(terms: tuple[Term, ...], rng: np.random.Generator) -> tuple[Term, .
     while terms:
         cuts = [(number, cut) for number, term in enumerate(terms) for cut in (None, *_cuts(term))]
         number, cut = cuts[rng.integers(len(cuts))]
-        term = terms[number]
-        rest = regathered(replaced(term, cut[0], part(term, cut[1]))) if cut else ()
-        terms = *terms[:number], *rest, *terms[number + 1 :]
+        terms = _with_cut(terms, number, cut)
         if rng.random() < 0.5:
             break
     return terms
@@ -111,9 +109,14 @@ def cut_back(terms: tuple[Term, ...], rng: np.random.Generator) -> tuple[Term, .
 
 def shortened(terms: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
     """The terms with each of their operators in turn giving way to an operand."""
-    for number, term in enumerate(terms):
-        for place, operand in _cuts(term):
-            yield *terms[:number], *regathered(replaced(term, place, part(term, operand))), *terms[number + 1 :]
+    return (_with_cut(terms, number, cut) for number, term in enumerate(terms) for cut in _cuts(term))
+
+
+def _with_cut(terms: tuple[Term, ...], number: int, cut: tuple[int, int] | None) -> tuple[Term, ...]:
+    """The terms with one of `_cuts` made in that one, or with None, without it."""
+    term = terms[number]
+    rest = regathered(replaced(term, cut[0], part(term, cut[1]))) if cut else ()
+    return *terms[:number], *rest, *terms[number + 1 :]
 
 
 def _cuts(term: Term) -> list[tuple[int, int]]:
